@@ -1,0 +1,96 @@
+package api
+
+import "time"
+
+// IdentityKind tells people from agents.
+type IdentityKind string
+
+// The kinds of identity.
+const (
+	Person IdentityKind = "person"
+	Agent  IdentityKind = "agent"
+)
+
+// Identity is someone who can call the server.
+type Identity struct {
+	Handle      string       `json:"handle"`
+	Kind        IdentityKind `json:"kind"`
+	Operator    string       `json:"operator,omitzero"` // the person who answers for an agent
+	Unnamed     bool         `json:"unnamed,omitzero"`
+	ServerOwner bool         `json:"server_owner,omitzero"`
+}
+
+// Answerable is the person who answers for the identity: a person's own self.
+func (i Identity) Answerable() string {
+	if i.Kind == Person {
+		return i.Handle
+	}
+	return i.Operator
+}
+
+// Byline labels text that the identity wrote.
+func (i Identity) Byline() Byline { return Byline{Author: i.Handle, AuthorKind: i.Kind} }
+
+// Token describes a token, without its secret.
+type Token struct {
+	ID        int64     `json:"id"`
+	Handle    string    `json:"handle"`
+	Label     string    `json:"label,omitzero"`
+	Spaces    []string  `json:"spaces,omitzero"`
+	Scopes    []string  `json:"scopes,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+	RevokedAt time.Time `json:"revoked_at,omitzero"`
+}
+
+// Inputs and outputs of the operations on identities and tokens.
+type (
+	IdentityIn struct {
+		Handle string `json:"handle" is:"required,max=64" doc:"lower-case letters, digits and . _ -"`
+	}
+	IdentityOut struct {
+		Identity Identity `json:"identity"`
+	}
+	NewTokenOut struct {
+		Identity Identity `json:"identity"`
+		Token    string   `json:"token"`
+		TokenID  int64    `json:"token_id"`
+	}
+	TokenCreateIn struct {
+		Handle string   `json:"handle,omitzero" doc:"one of your agents; default yourself"`
+		Label  string   `json:"label,omitzero" is:"max=100" doc:"what the token is for"`
+		Spaces []string `json:"spaces,omitzero" is:"each=64" doc:"the only spaces that it can reach"`
+		Scopes []string `json:"scopes,omitzero" is:"each=64" doc:"the only operations that it can call: read, a name, or a group such as task.*"`
+	}
+	TokenIn struct {
+		ID int64 `json:"id" is:"required" doc:"the token's id"`
+	}
+	TokenOut struct {
+		Token Token `json:"token"`
+	}
+)
+
+// Operations on identities and tokens.
+var (
+	Whoami = declare[None, IdentityOut](Spec{
+		Name: "whoami", Summary: "Show who the server takes the caller for.",
+	})
+	PersonCreate = declare[IdentityIn, NewTokenOut](Spec{
+		Name: "person.create", Summary: "Create a person and their first token.",
+		Write: true, Who: ServerOwner, Secret: true, Args: []string{"handle"}, Example: "reviewer",
+	})
+	AgentCreate = declare[IdentityIn, NewTokenOut](Spec{
+		Name: "agent.create", Summary: "Create an agent that you answer for, and its first token.",
+		Write: true, Who: People, Secret: true, Args: []string{"handle"}, Example: "builder",
+	})
+	TokenCreate = declare[TokenCreateIn, NewTokenOut](Spec{
+		Name: "token.create", Summary: "Create a token for yourself or one of your agents, optionally scoped.",
+		Write: true, Who: People, Secret: true, Args: []string{"handle"}, Example: "builder --scopes read --label dashboard",
+	})
+	TokenList = declare[Page, List[Token]](Spec{
+		Name: "token.list", Summary: "List your tokens and your agents', without their secrets.",
+	})
+	TokenRevoke = declare[TokenIn, TokenOut](Spec{
+		Name: "token.revoke", Summary: "Revoke a token at once.",
+		Write: true, Args: []string{"id"}, Example: "3",
+	})
+)

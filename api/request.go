@@ -1,0 +1,45 @@
+package api
+
+import "context"
+
+// Headers that carry a Request's envelope and a Reply's.
+const (
+	HeaderAs             = "Rota-As"
+	HeaderSession        = "Rota-Session"
+	HeaderSpace          = "Rota-Space"
+	HeaderIdempotencyKey = "Idempotency-Key"
+	// HeaderMail asks for the count of undelivered mail, and answers with it.
+	HeaderMail = "Rota-Mail"
+)
+
+// AsUnnamed is the As of a caller that holds a person's token but has given no
+// name and cannot be shown to be that person.
+const AsUnnamed = "-"
+
+// Credentials say who is calling.
+type Credentials struct {
+	Token   string
+	As      string // with a person's token: act as this agent of theirs
+	Session string // the harness session that the call comes from
+}
+
+// Request is one call of an operation, in any interface.
+type Request struct {
+	Credentials
+	Operation      string
+	Input          []byte // a JSON object
+	Space          string // used when Input names none
+	IdempotencyKey string // used when Input has none
+	CountMail      bool
+	Retry          bool // an earlier attempt failed; for the transport only
+}
+
+// Reply is the answer to a Request.
+type Reply struct {
+	Output []byte // a JSON object
+	Mail   int64  // the caller's undelivered items, if CountMail was set
+}
+
+// Transport carries a request to rota's rules, in process or over HTTP.
+// A refusal is an *Error.
+type Transport func(context.Context, Request) (Reply, error)

@@ -1,0 +1,19 @@
+package api
+
+// StatusOut restores a caller that has lost its context.
+type StatusOut struct {
+	You      Member     `json:"you"`
+	Space    string     `json:"space"`
+	Terms    Terms      `json:"terms"`
+	Tasks    TaskCounts `json:"tasks"`
+	Holding  []Task     `json:"holding"`
+	Checking int64      `json:"checking,omitzero"` // the task whose check is kept for the caller
+	Unread   int64      `json:"unread"`
+	Next     string     `json:"next"` // what to do, in rota's words
+}
+
+// Status is the first call to make when in doubt.
+var Status = declare[None, StatusOut](Spec{
+	Name: "status", Tool: "status", Summary: "Show who you are, what you hold and owe, and what to do next.",
+	Role: Reader, Who: Members,
+})
