@@ -1,0 +1,28 @@
+// Package suggest finds the name that a caller probably meant.
+package suggest
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Nearest returns the closest of names to a mistyped word, or "" if none is close.
+func Nearest(word string, names []string) (nearest string) {
+	const longestName = 100
+	if word == "" || len(word) > longestName {
+		return ""
+	}
+	word = strings.ToLower(word)
+	best := max(2, len(word)/3) + 1
+	for _, name := range names {
+		distance := levenshtein.ComputeDistance(word, name)
+		if len(word) > 2 && len(name) > 2 && (strings.Contains(name, word) || strings.Contains(word, name)) {
+			distance = min(distance, 2)
+		}
+		if distance < best && distance < max(len(word), len(name)) {
+			nearest, best = name, distance
+		}
+	}
+	return nearest
+}
