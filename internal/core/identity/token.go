@@ -1,0 +1,121 @@
+package identity
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"rota/api"
+	"rota/internal/core"
+	"rota/internal/store"
+)
+
+const tokenColumns = "tokens.id, tokens.handle, tokens.label, tokens.spaces, tokens.scopes, tokens.created_at, tokens.revoked_at"
+
+// ownTokens takes the caller's handle twice.
+const ownTokens = ` FROM tokens JOIN identities ON identities.handle = tokens.handle WHERE (identities.handle = ? OR identities.operator = ?)`
+
+func intoToken(t *api.Token) []any {
+	return []any{&t.ID, &t.Handle, &t.Label, store.JSON(&t.Spaces), store.JSON(&t.Scopes), &t.CreatedAt, &t.RevokedAt}
+}
+
+func hash(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+// Issue makes a token with t's label and limits. Only its hash is stored.
+func Issue(tx *store.Tx, i api.Identity, t api.Token) api.NewTokenOut {
+	secret, id := "rota_"+rand.Text(), tx.NextNumber("tokens")
+	tx.Exec(`INSERT INTO tokens (id, hash, handle, label, spaces, scopes, created_at, revoked_at) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`,
+		id, hash(secret), i.Handle, t.Label, store.JSON(t.Spaces), store.JSON(t.Scopes), tx.Now)
+	return api.NewTokenOut{Identity: i, Token: secret, TokenID: id}
+}
+
+// Authenticate finds the live token with this secret, and whose it is.
+func Authenticate(tx *store.Tx, secret string) (i api.Identity, t api.Token, ok bool) {
+	ok = tx.Get(`
+		SELECT `+Columns+`, `+tokenColumns+` FROM tokens JOIN identities ON identities.handle = tokens.handle
+		WHERE hash = ? AND revoked_at = 0`, hash(secret)).Scan(append(Into(&i), intoToken(&t)...)...)
+	return i, t, ok
+}
+
+// InScope reports whether a token's scopes cover an operation.
+func InScope(t api.Token, op *api.Spec) bool {
+	return len(t.Scopes) == 0 || slices.ContainsFunc(t.Scopes, func(scope string) bool { return covers(scope, op) })
+}
+
+func covers(scope string, op *api.Spec) bool {
+	group, isGroup := strings.CutSuffix(scope, "*")
+	return scope == op.Name || scope == "read" && !op.Write || isGroup && strings.HasPrefix(op.Name, group)
+}
+
+// refuseScoped keeps a limited token from minting or revoking a wider one.
+func refuseScoped(c *core.Call) error {
+	if len(c.Caller.Token.Scopes)+len(c.Caller.Token.Spaces) > 0 {
+		return api.Errorf(api.Denied, "a scoped token cannot manage other tokens").WithFix("Use an unscoped token.")
+	}
+	return nil
+}
+
+// CreateToken issues a token for the caller or one of its agents.
+func CreateToken(c *core.Call, in *api.TokenCreateIn) (api.NewTokenOut, error) {
+	if err := refuseScoped(c); err != nil {
+		return api.NewTokenOut{}, err
+	}
+	i := c.Caller.Identity
+	if in.Handle != "" && in.Handle != c.Me() {
+		if i, _ = Find(c.Tx, in.Handle); i.Operator != c.Me() {
+			return api.NewTokenOut{}, api.Errorf(api.NotFound, "you have no agent called %q", in.Handle).WithFix("Create it with `agent.create`.")
+		}
+	}
+	for _, scope := range in.Scopes {
+		if !slices.ContainsFunc(api.Operations(), func(op *api.Spec) bool { return covers(scope, op) }) {
+			return api.NewTokenOut{}, api.Errorf(api.Invalid, "the scope %q covers no operation", scope).
+				WithFix("Use read, an operation's name, or a group such as task.*.").With("field", "scopes")
+		}
+	}
+	for _, space := range in.Spaces {
+		if err := core.CheckName("spaces", space); err != nil {
+			return api.NewTokenOut{}, err
+		}
+	}
+	return Issue(c.Tx, i, api.Token{Label: in.Label, Spaces: in.Spaces, Scopes: in.Scopes}), nil
+}
+
+// ListTokens lists the caller's tokens and its agents'.
+func ListTokens(c *core.Call, in *api.Page) (api.List[api.Token], error) {
+	after, err := core.AfterNumber(*in)
+	if err != nil {
+		return api.List[api.Token]{}, err
+	}
+	var total int64
+	c.Get(`SELECT COUNT(*)`+ownTokens, c.Me(), c.Me()).Scan(&total)
+	rows := c.Query(`SELECT `+tokenColumns+ownTokens+` AND tokens.id > ? ORDER BY tokens.id LIMIT ?`, c.Me(), c.Me(), after, in.Size()+1)
+	tokens := make([]api.Token, len(rows))
+	for i, row := range rows {
+		row.Scan(intoToken(&tokens[i])...)
+	}
+	return core.PageOf(*in, tokens, total, func(t api.Token) string { return core.NumberCursor(t.ID) }), nil
+}
+
+// RevokeToken ends one of the caller's tokens or its agents'. The server's
+// owner can end any.
+func RevokeToken(c *core.Call, in *api.TokenIn) (out api.TokenOut, err error) {
+	t := &out.Token
+	if err := refuseScoped(c); err != nil && in.ID != c.Caller.Token.ID {
+		return out, err
+	}
+	c.Get(`SELECT `+tokenColumns+` FROM tokens WHERE id = ?`, in.ID).Scan(intoToken(t)...)
+	holder, found := Find(c.Tx, t.Handle)
+	if !found || holder.Handle != c.Me() && holder.Operator != c.Me() && !c.Caller.ServerOwner {
+		return api.TokenOut{}, api.Errorf(api.NotFound, "you have no token %d", in.ID).WithFix("See yours with `token.list`.")
+	}
+	if t.RevokedAt.IsZero() {
+		t.RevokedAt = c.Now
+		c.Exec(`UPDATE tokens SET revoked_at = ? WHERE id = ?`, c.Now, t.ID)
+		restamp(c.Tx, t.Handle)
+	}
+	return out, nil
+}

@@ -1,0 +1,126 @@
+// Package next tells an agent what the space needs from it.
+package next
+
+import (
+	"fmt"
+	"strings"
+
+	"rota/api"
+	"rota/internal/core"
+	"rota/internal/core/space"
+	"rota/internal/core/task"
+)
+
+// Pick answers next. The first kind of job that applies wins.
+func Pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
+	task.EndOffer(c, c.Me())
+	held := task.HeldBy(c, c.Me())
+	if in.Task != 0 {
+		return pickNumbered(c, in, len(held))
+	}
+	wants := func(job api.Job) bool { return in.Job == "" || in.Job == job }
+	for _, t := range held {
+		if t.Actionable() && wants(jobOf(t)) {
+			return assign(c, t, jobOf(t), "you already hold it"), nil
+		}
+	}
+
+	counts := task.Counts(c, in.Tag)
+	checks := wants(api.JobCheck) && counts.Done > 0
+	if checks {
+		if t := task.OfferOldest(c, in.Tag, c.Now.Add(-c.Settings().CheckWait.Std())); t != nil {
+			return assign(c, t, api.JobCheck, "its result has waited over "+c.Settings().CheckWait.String()), nil
+		}
+	}
+	if wants(api.JobWork) && counts.Ready > 0 && len(held) < task.MaxClaims {
+		if t := task.TakeReady(c, in.Tag); t != nil {
+			why := fmt.Sprintf("first of %d ready", counts.Ready)
+			if t.Assignee != "" {
+				why = "assigned to you"
+			}
+			return assign(c, t, api.JobWork, why), nil
+		}
+	}
+	if checks {
+		if t := task.OfferOldest(c, in.Tag, c.Now); t != nil {
+			return assign(c, t, api.JobCheck, fmt.Sprintf("oldest for you of %d awaiting a check", counts.Done)), nil
+		}
+	}
+	return stop(c, in, counts, len(held)), nil
+}
+
+func pickNumbered(c *core.Call, in *api.NextIn, held int) (api.NextOut, error) {
+	const why = "you asked for it"
+	if in.Job == api.JobCheck {
+		t, err := task.Offer(c, in.Task)
+		if err != nil {
+			return api.NextOut{}, err
+		}
+		return assign(c, t, api.JobCheck, why), nil
+	}
+	t, err := task.Take(c, in.Task, held)
+	if err != nil {
+		return api.NextOut{}, err
+	}
+	return assign(c, t, jobOf(t), why), nil
+}
+
+func jobOf(held *task.Task) api.Job {
+	if held.Upkeep != "" {
+		return api.JobUpkeep
+	}
+	return api.JobWork
+}
+
+func assign(c *core.Call, t *task.Task, job api.Job, why string) api.NextOut {
+	out := api.NextOut{Job: job, Why: why, Task: new(t.View(c)), Terms: new(space.Terms(c)), EndsWith: api.TaskConfirm.Name}
+	if job != api.JobCheck {
+		out.EndsWith, out.Prerequisites, out.ChangedSinceClaim = api.TaskDone.Name, t.Prerequisites(c), t.Revision != t.ClaimRevision
+	}
+	return out
+}
+
+// stop says whether the space is finished or waiting, and on what.
+func stop(c *core.Call, in *api.NextIn, n api.TaskCounts, held int) api.NextOut {
+	c.Await(task.JobsTopic, task.HolderTopic(c.Me()))
+	out := api.NextOut{Job: api.JobStop}
+	scope := ""
+	if in.Tag != "" {
+		scope = " with this tag"
+	}
+	if n.Unaccepted() == 0 {
+		out.Finished = true
+		out.Why = fmt.Sprintf("finished: no task%s is left; %d accepted", scope, n.Accepted)
+		return out
+	}
+	var causes []string
+	for _, cause := range []struct {
+		count int64
+		words string
+	}{
+		{n.Claimed, "claimed"},
+		{n.Done, "awaiting a check"},
+		{n.Ready, "ready but not for you"},
+		{n.Open - n.Ready, "waiting on other tasks, gates or a deferral"},
+	} {
+		if cause.count > 0 {
+			causes = append(causes, fmt.Sprintf("%d %s", cause.count, cause.words))
+		}
+	}
+	out.Why = "waiting" + scope + ": " + strings.Join(causes, ", ")
+	switch {
+	case held >= task.MaxClaims:
+		out.Why += fmt.Sprintf("; you hold %d tasks, the most at once", held)
+	case n.Done > 0 && in.Job != api.JobWork && alone(c):
+		out.Why += "; no other member is active to check, so ask your operator"
+	}
+	return out
+}
+
+// alone reports whether no other member that could check has been seen lately.
+func alone(c *core.Call) bool {
+	return !c.Get(`
+		SELECT 1 FROM members JOIN identities ON identities.handle = members.handle
+		WHERE space = ? AND members.handle <> ? AND role NOT IN ('', 'reader') AND kind = 'agent' AND unnamed = 0 AND seen_at > ? LIMIT 1`,
+		c.Space, c.Me(), c.Now.Add(-c.Settings().StallAfter.Std())).Scan()
+}

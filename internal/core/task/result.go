@@ -1,0 +1,98 @@
+package task
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"rota/api"
+	"rota/internal/core"
+	"rota/internal/core/attachment"
+	"rota/internal/core/evidence"
+	"rota/internal/core/journal"
+	"rota/internal/core/post"
+)
+
+// Finish posts the holder's result and marks the task done.
+func Finish(c *core.Call, in *api.TaskDoneIn) (*Task, error) {
+	t, err := loadHeld(c, in.Task)
+	if err != nil {
+		return nil, err
+	}
+	if known := cmp.Or(in.Revision, t.ClaimRevision); known != t.Revision {
+		return nil, t.changedSince(c, known).WithFix("Read the change and make your work meet it, then finish with revision %d.", t.Revision)
+	}
+	t.Deferred = false // finishing a parked task is no harm; finishing one before its prerequisites is
+	if err := cmp.Or(t.notWaiting(), evidence.Check(in.Evidence), checkCheckout(c, in.Checkout)); err != nil {
+		return nil, err
+	}
+	result, err := resultOf(c, t, in)
+	if err != nil {
+		return nil, err
+	}
+	t.endClaim(c, api.TaskIsDone)
+	result = t.record(c, api.EntryResult, result)
+	t.Result, t.ResultEntry, t.DoneAt, t.ClaimRevision = &result, result.ID, c.Now, t.Revision
+	t.settle(c)
+	return t, nil
+}
+
+func checkCheckout(c *core.Call, in api.Checkout) error {
+	if in.Commit != "" && !evidence.IsCommit(in.Commit) {
+		return api.Errorf(api.EvidenceUnpinned, "commit %q is not a commit's hash", in.Commit).WithFix("Give what git rev-parse prints.").With("field", "commit")
+	}
+	if in.Diff != "" {
+		_, err := attachment.Describe(c, in.Diff)
+		return err
+	}
+	return nil
+}
+
+// resultOf posts the result, unless it is an existing post.
+func resultOf(c *core.Call, t *Task, in *api.TaskDoneIn) (api.TaskEntry, error) {
+	result := api.TaskEntry{Quote: c.Say(in.Result), Post: in.Post, Evidence: in.Evidence, Verified: in.Verified, Assumed: in.Assumed, Checkout: in.Checkout}
+	switch hasText := strings.TrimSpace(in.Result) != ""; {
+	case hasText == (in.Post != 0):
+		return result, api.Errorf(api.Invalid, "give either result or post").With("field", "result").
+			WithFix("Say in result what you did and where it is, so that someone else can check it.")
+	case hasText:
+		result.Post = post.Add(c, api.Post{Kind: api.PostResult, Task: t.Number, Body: in.Result, Verified: in.Verified, Assumed: in.Assumed})
+		return result, nil
+	}
+	p, err := post.Load(c, in.Post)
+	if err == nil && p.Author != c.Me() {
+		err = api.Errorf(api.Denied, "post %d is by %s", p.Number, p.Author).WithFix("Name a post of your own, or give result.")
+	}
+	result.Text, result.Verified, result.Assumed = p.Body, slices.Concat(p.Verified, in.Verified), slices.Concat(p.Assumed, in.Assumed)
+	return result, err
+}
+
+// settle saves a done task, and accepts it if it has the checks that it needs.
+func (t *Task) settle(c *core.Call) {
+	if t.Upkeep != "" || t.Confirmations < c.Settings().ChecksNeeded() {
+		Save(c, t)
+		return
+	}
+	t.accept(c, t.review(c))
+}
+
+func (t *Task) accept(c *core.Call, review api.Review) {
+	t.endClaim(c, api.TaskAccepted)
+	t.Review = review
+	Save(c, t)
+	withdrawOffers(c, t.Number)
+	journal.Append(c, "task.accepted", t.subject(), journal.Facts{"review": review})
+	t.tell(c, api.ReasonTaskAccepted, "", t.LastHolder)
+	for _, d := range linkedTo(c, linkAfter, t.Number) {
+		d.WaitsFor = without(d.WaitsFor, []int64{t.Number})
+		Save(c, d)
+	}
+}
+
+// Reassess applies a new review setting to the results that await a check.
+func Reassess(c *core.Call) {
+	for _, t := range Select(c, `state = 'done' AND upkeep = '' AND confirmations >= ? ORDER BY number`, c.Settings().ChecksNeeded()) {
+		t.settle(c)
+	}
+	c.Wake(JobsTopic)
+}

@@ -1,0 +1,160 @@
+package dispatch
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"rota/api"
+	"rota/internal/core"
+	"rota/internal/core/access"
+	"rota/internal/core/identity"
+	"rota/internal/core/inbox"
+	"rota/internal/service"
+	"rota/internal/store"
+)
+
+// call is one request on its way.
+type call struct {
+	*Dispatcher
+	op       *api.Spec
+	req      api.Request
+	in       any
+	deadline time.Time // until when it may wait
+	// Faults in the input are reported only to a caller who is let in.
+	unreadable, invalid error
+
+	space    int64
+	visitor  *visitor
+	caughtUp bool
+
+	// What the last attempt came to.
+	out     any // until it is encoded
+	reply   api.Reply
+	awaited []string
+	recheck time.Duration
+}
+
+// errBehind means that timers or the caller's sign of life must be written first.
+var errBehind = errors.New("the space must catch up")
+
+func (c *call) run(ctx context.Context) (api.Reply, error) {
+	if err := c.admit(ctx); err != nil {
+		return api.Reply{}, err
+	}
+	if c.op.Write {
+		if err := c.limits.allow(c.visitor.caller.Handle); err != nil {
+			return api.Reply{}, err
+		}
+	}
+	var woken <-chan struct{}
+	for {
+		if err := c.attempt(ctx); err != nil {
+			return api.Reply{}, err
+		}
+		if c.awaited == nil {
+			return c.reply, c.encode()
+		}
+		c.out, c.caughtUp = nil, false
+		if woken == nil {
+			// Look once more after subscribing, or a change in between would be missed.
+			var stop func()
+			woken, stop = c.store.Watch(c.topics()...)
+			defer stop()
+		} else if err := c.sleep(ctx, woken); err != nil {
+			return api.Reply{}, err
+		}
+	}
+}
+
+// attempt runs the rule once, after any write that must come before it.
+func (c *call) attempt(ctx context.Context) error {
+	transact := c.store.Read
+	if c.op.Write {
+		transact = c.store.Write
+	}
+	for {
+		err := transact(ctx, c.space, c.within)
+		switch {
+		case errors.Is(err, errBehind):
+			err = c.catchUp(ctx)
+		case errors.Is(err, access.ErrFirstUse):
+			err = c.enrol(ctx)
+		default:
+			return err
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (c *call) within(tx *store.Tx) error {
+	c.out, c.reply, c.awaited = nil, api.Reply{}, nil
+	rc, err := c.authorize(tx)
+	switch {
+	case err != nil:
+		return err
+	case rc.Info != nil && !c.caughtUp && (service.Due(rc) || c.visitor.owesSignOfLife(rc)):
+		return errBehind
+	case c.invalid != nil:
+		return c.invalid
+	}
+	rc.MayWait = time.Now().Before(c.deadline)
+	if c.op.Write && c.req.IdempotencyKey != "" && rc.Me() != "" {
+		err = c.once(rc)
+	} else {
+		c.out, err = c.handlers[c.op](rc, c.in)
+	}
+	c.awaited, c.recheck = rc.Awaited, recheckAfter(rc)
+	if c.req.CountMail && rc.Caller.Role != "" && c.awaited == nil {
+		c.reply.Mail = inbox.Undelivered(rc)
+	}
+	return err
+}
+
+// encode is put off until after the transaction, unless the answer is stored.
+func (c *call) encode() (err error) {
+	if c.out != nil {
+		c.reply.Output, err = json.Marshal(c.out, json.Deterministic(true))
+		c.out = nil
+	}
+	return err
+}
+
+// recheckAfter is how long a waiter trusts its wakes. Looking again makes up for
+// a lost notification, and is the sign of life that keeps the waiter's claims.
+func recheckAfter(rc *core.Call) time.Duration {
+	d := 30 * time.Second
+	if rc.Info != nil {
+		d = min(d, 3*service.SignOfLifeEvery(rc))
+	}
+	return d/2 + rand.N(d/2)
+}
+
+// topics adds those that end a wait when the caller loses access.
+func (c *call) topics() []store.Topic {
+	caller := c.visitor.caller
+	topics := []store.Topic{identity.AccessTopic(caller.Handle), identity.AccessTopic(caller.Token.Handle), {Space: c.space, Name: core.AccessTopic}}
+	for _, name := range c.awaited {
+		topics = append(topics, store.Topic{Space: c.space, Name: name})
+	}
+	return topics
+}
+
+func (c *call) sleep(ctx context.Context, woken <-chan struct{}) error {
+	timer := time.NewTimer(min(time.Until(c.deadline), c.recheck))
+	defer timer.Stop()
+	select {
+	case <-woken:
+	case <-timer.C:
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-c.closing:
+		return errClosing
+	}
+	return nil
+}

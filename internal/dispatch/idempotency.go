@@ -1,0 +1,61 @@
+package dispatch
+
+import (
+	"bytes"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/sha256"
+
+	"github.com/go-json-experiment/json"
+
+	"rota/api"
+	"rota/internal/core"
+)
+
+// once runs the rule unless the key was used before, and stores its answer in
+// the same transaction.
+func (c *call) once(rc *core.Call) error {
+	h := sha256.New()
+	h.Write([]byte(c.op.Name))
+	if err := json.MarshalWrite(h, c.in); err != nil {
+		return err
+	}
+	key, inputHash := c.req.IdempotencyKey, h.Sum(nil)
+	if first, found := rc.FindReplay(key); found {
+		return c.replay(first, inputHash)
+	}
+
+	var err error
+	if c.out, err = c.handlers[c.op](rc, c.in); err != nil || rc.Awaited != nil {
+		return err
+	}
+	if err := c.encode(); err != nil {
+		return err
+	}
+	answer := c.reply.Output
+	if c.op.Secret {
+		answer = c.seal().Seal(nil, nil, answer, nil)
+	}
+	rc.SaveReplay(key, core.Replay{InputHash: inputHash, Answer: answer})
+	return nil
+}
+
+func (c *call) replay(first core.Replay, inputHash []byte) (err error) {
+	if c.reply.Output = first.Answer; c.op.Secret {
+		c.reply.Output, err = c.seal().Open(nil, nil, first.Answer, nil)
+	}
+	if err != nil || !bytes.Equal(first.InputHash, inputHash) {
+		return api.Errorf(api.IdempotencyConflict, "this idempotency key was used for another call").
+			WithFix("Use a new key for a new call, and the same key only to repeat one.")
+	}
+	return nil
+}
+
+// seal encrypts an answer that holds a secret under the caller's token, of
+// which the store has only a hash. The caller can get it again; nobody else can.
+func (c *call) seal() cipher.AEAD {
+	key := sha256.Sum256([]byte("replay " + c.req.Token))
+	block, _ := aes.NewCipher(key[:]) // neither call can fail with a 32-byte key
+	aead, _ := cipher.NewGCMWithRandomNonce(block)
+	return aead
+}
