@@ -1,0 +1,38 @@
+package httpapi
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"rota/api"
+)
+
+// Guard refuses requests that a web page elsewhere could have caused: those
+// with a foreign Origin, and those under a host name that may have been rebound
+// to this address. public is the server's outside address, or nil.
+func Guard(next http.Handler, public *url.URL, loopbackOnly bool) http.Handler {
+	isPublic := func(host string) bool { return public != nil && strings.EqualFold(host, public.Host) }
+	knownHost := func(host string) bool {
+		name := (&url.URL{Host: host}).Hostname()
+		if ip, err := netip.ParseAddr(name); err == nil && (ip.IsLoopback() || !loopbackOnly) {
+			return true
+		}
+		return strings.EqualFold(name, "localhost") || public != nil && strings.EqualFold(name, public.Hostname())
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		if !knownHost(r.Host) {
+			Refuse(w, api.Errorf(api.Denied, "this server does not answer as %.100q", r.Host).WithFix("Start it with --public-url to name its outside address."))
+			return
+		}
+		if origin := r.Header.Get("Origin"); origin != "" {
+			if u, err := url.Parse(origin); err != nil || !strings.EqualFold(u.Host, r.Host) && !isPublic(u.Host) {
+				Refuse(w, api.Errorf(api.Denied, "requests from the origin %.100q are refused", origin).WithFix("Call from the server's own pages, or from outside a browser."))
+				return
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,41 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"rota/api"
+	"rota/client"
+	"rota/internal/bridge"
+	"rota/internal/httpapi"
+)
+
+// HTTP serves MCP's streamable HTTP transport, with no state between requests.
+// The space is ?space=, the Rota-Space header, or the only one that the caller sees.
+func HTTP(do api.Transport) http.Handler {
+	server := New(func(ctx context.Context, req *mcp.CallToolRequest) (*bridge.Bridge, error) {
+		header := req.Extra.Header
+		c := &client.Client{Transport: do, Credentials: httpapi.Credentials(header), Space: header.Get(api.HeaderSpace)}
+		if c.Space == "" {
+			if spaces, err := client.Call(ctx, c, api.SpaceList, api.Page{Limit: 1}); err == nil && spaces.Total == 1 {
+				c.Space = spaces.Items[0].Name
+			}
+		}
+		return &bridge.Bridge{Client: c}, nil
+	})
+	transport := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
+		Stateless: true, MaxRequestBodyBytes: api.MaxLargeRequest, PropagateRequestCancellation: true,
+		DisableLocalhostProtection: true, // httpapi.Guard does that, and knows the public address
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := do(r.Context(), httpapi.Request(r, api.Whoami.Name)); api.CodeOf(err) == api.Unauthenticated {
+			httpapi.Refuse(w, err)
+			return
+		}
+		r.Header.Set(api.HeaderSpace, cmp.Or(r.URL.Query().Get("space"), r.Header.Get(api.HeaderSpace)))
+		transport.ServeHTTP(w, r)
+	})
+}

@@ -1,0 +1,87 @@
+// Package mcpserver offers rota's operations as MCP tools, over stdio and HTTP.
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"rota/api"
+	"rota/internal/bridge"
+	"rota/internal/guide"
+	"rota/internal/input"
+	"rota/internal/render"
+	"rota/internal/version"
+)
+
+const (
+	// MaxResult is the most bytes in one result; every client shows this much whole.
+	MaxResult = 8000
+	// longestWait ends a wait before any client's timeout does.
+	longestWait = api.Duration(44 * time.Second)
+)
+
+var style = render.Style{MCP: true}
+
+// Connect finds out who makes a tool call.
+type Connect func(context.Context, *mcp.CallToolRequest) (*bridge.Bridge, error)
+
+// New returns a server with every tool.
+func New(connect Connect) *mcp.Server {
+	s := mcp.NewServer(&mcp.Implementation{Name: "rota", Version: version.String()}, &mcp.ServerOptions{Instructions: guide.Instructions})
+	for _, t := range tools() {
+		s.AddTool(t.describe(), func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			answer, err := t.answer(ctx, req, connect)
+			if err != nil {
+				text := &render.Text{Style: style}
+				text.Error(err)
+				answer = text.Part(1, MaxResult, func(int, int) string { return "The rest is cut." })
+			}
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer}}, IsError: err != nil}, nil
+		})
+	}
+	return s
+}
+
+func (t tool) answer(ctx context.Context, req *mcp.CallToolRequest, connect Connect) (string, error) {
+	values, err := input.Parse(req.Params.Arguments)
+	if err != nil {
+		return "", err
+	}
+	delete(values, "wait_for_previous") // Gemini CLI adds it to every tool
+	if t.explain != nil {
+		return t.explain(values)
+	}
+	r, err := t.route(values)
+	if err != nil {
+		return "", err
+	}
+	if r.op.Secret {
+		return "", api.Errorf(api.Denied, "%s answers with a secret, which must stay out of a model's context", r.op.Name).WithFix("Ask your operator to run it in a terminal.")
+	}
+	call, err := bridge.Prepare(r.op, r.values, input.Sloppy)
+	if err != nil {
+		return "", err
+	}
+	if wait := reflect.ValueOf(call.In).Elem().FieldByName("Wait"); wait.IsValid() {
+		wait.SetInt(min(wait.Int(), int64(longestWait)))
+	}
+	b, err := connect(ctx, req)
+	if err != nil {
+		return "", err
+	}
+	reply, err := b.Do(ctx, call)
+	if err != nil {
+		return "", err
+	}
+	text, err := b.Text(ctx, r.op, reply, style)
+	return text.Part(r.part, MaxResult, func(n, of int) string {
+		if r.op.Write {
+			return "The rest is cut. Read it all with call task.get, or the get or list operation of whatever this is."
+		}
+		return fmt.Sprintf("Part %d of %d. For the rest: call operation=%q with the same input and part=%d.", n, of, r.op.Name, n+1)
+	}), err
+}

@@ -1,0 +1,33 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"rota/api"
+)
+
+func init() { show(api.Status, (*Text).Status) }
+
+// Status writes what restores a caller that has lost its context.
+func (t *Text) Status(out api.StatusOut) {
+	t.Heading("You are %s, %s in the space %s.", who(out.You.Identity), out.You.Role, out.Space)
+	t.terms(&out.Terms)
+	n := out.Tasks
+	var counts []string
+	for _, c := range []struct {
+		n     int64
+		label string
+	}{{n.Ready, "ready"}, {n.Open - n.Ready, "waiting"}, {n.Claimed, "claimed"}, {n.Done, "to check"}, {n.Accepted, "accepted"}} {
+		if c.n > 0 {
+			counts = append(counts, fmt.Sprint(c.n, " ", c.label))
+		}
+	}
+	if len(counts) > 0 {
+		t.Line("Tasks: %s.", strings.Join(counts, ", "))
+	}
+	for _, task := range out.Holding {
+		t.taskRow(task)
+	}
+	t.Then("%s", out.Next)
+}
