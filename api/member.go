@@ -27,6 +27,12 @@ func (r Role) Rank() int {
 // AtLeast reports whether r ranks as high as other.
 func (r Role) AtLeast(other Role) bool { return r.Rank() >= other.Rank() }
 
+// Callers that an operation can admit from outside a space, unless they are blocked.
+const (
+	Posters    Who = "posters"    // members with its role, and in an open space any identity
+	Applicants Who = "applicants" // any identity, if the space takes requests to join
+)
+
 // Member is an identity in a space.
 type Member struct {
 	Identity
