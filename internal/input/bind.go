@@ -79,20 +79,6 @@ func Bind(op *api.Spec, values Values, mode Mode) (any, error) {
 	return in.Interface(), binder{mode}.object(values, in.Elem(), "")
 }
 
-// Check holds a value that was built in Go to the constraints of its type.
-// Errors name fields after path.
-func Check(value any, path string) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return NotJSON(err)
-	}
-	values, err := Parse(data)
-	if err != nil {
-		return err
-	}
-	return binder{Strict}.object(values, reflect.New(reflect.Indirect(reflect.ValueOf(value)).Type()).Elem(), path)
-}
-
 type binder struct{ mode Mode }
 
 func (b binder) object(values Values, into reflect.Value, prefix string) error {

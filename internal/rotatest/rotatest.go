@@ -37,6 +37,24 @@ func Tool(t testing.TB, path string) string {
 	return path
 }
 
+// SharedData returns the path of a data file that is kept beside the checkout,
+// in shared/data. It is not the project's to ship, so without it the test skips.
+func SharedData(t testing.TB, name string) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	Must(t, err)
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	path := filepath.Join(dir, "..", "shared", "data", name)
+	if _, err := os.Stat(path); err != nil {
+		t.Skipf("%s is not beside the checkout", name)
+	}
+	return path
+}
+
 // EachDatabase runs test once with "sqlite" and once with a new PostgreSQL URL.
 func EachDatabase(t *testing.T, test func(t *testing.T, db string)) {
 	t.Helper()

@@ -3,6 +3,7 @@ package service
 import (
 	"rota/api"
 	"rota/internal/core/task"
+	"rota/internal/importer"
 )
 
 func init() {
@@ -21,6 +22,7 @@ func init() {
 	handle(api.TaskDefer, task.Defer)
 	handle(api.TaskResume, task.Resume)
 	handle(api.TaskHandoff, task.Handoff)
+	handle(api.Import, importer.Import)
 	onSweep(task.Sweep)
 	onVacate(task.Vacate)
 }

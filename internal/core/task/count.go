@@ -70,8 +70,8 @@ func (f *filing) tally(c *core.Call, by int64) {
 	}
 }
 
-// checkRoom refuses to take the space past its task limit.
-func checkRoom(c *core.Call, adding int) error {
+// CheckRoom refuses to take the space past its task limit.
+func CheckRoom(c *core.Call, adding int) error {
 	have, limit := Counts(c, "").Unaccepted(), int64(*c.Settings().TaskLimit)
 	if adding > 0 && have+int64(adding) > limit {
 		return api.Errorf(api.TaskLimit, "the space has %d unaccepted tasks, and %d more would pass its limit of %d", have, adding, limit).

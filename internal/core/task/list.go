@@ -76,11 +76,3 @@ func listFiled(c *core.Call, in *api.TaskListIn, after int64) (tasks []*Task, to
 	slices.Sort(numbers)
 	return LoadAll(c, numbers[:min(len(numbers), in.Size()+1)]), total
 }
-
-// BySource finds an imported task by its old id, or returns nil.
-func BySource(c *core.Call, source string) *Task {
-	for _, t := range Select(c, `source = ? AND source <> ''`, source) {
-		return t
-	}
-	return nil
-}

@@ -13,7 +13,7 @@ const defaultPriority = 2
 
 // Add adds one task.
 func Add(c *core.Call, in *api.NewTask) (api.TaskOut, error) {
-	if err := checkRoom(c, 1); err != nil {
+	if err := CheckRoom(c, 1); err != nil {
 		return api.TaskOut{}, err
 	}
 	tasks, err := newGraph(c).draft("", []api.PlanEntry{{NewTask: *in}})
@@ -26,7 +26,7 @@ func Add(c *core.Call, in *api.NewTask) (api.TaskOut, error) {
 
 // Plan adds many tasks, all or none.
 func Plan(c *core.Call, in *api.TaskPlanIn) (api.TaskPlanOut, error) {
-	if err := checkRoom(c, len(in.Tasks)); err != nil {
+	if err := CheckRoom(c, len(in.Tasks)); err != nil {
 		return api.TaskPlanOut{}, err
 	}
 	tasks, err := newGraph(c).draft("tasks", in.Tasks)
@@ -61,9 +61,7 @@ func Draft(c *core.Call, offset int) *Task {
 func Create(c *core.Call, tasks ...*Task) {
 	c.Bump("tasks", int64(len(tasks)))
 	for _, t := range tasks {
-		words := t.TaskWords
-		t.TaskWords = api.TaskWords{}
-		t.revise(c, words)
+		t.firstRevision(c)
 		Save(c, t)
 		t.tell(c, api.ReasonTaskAssigned, "", t.Assignee)
 	}

@@ -18,7 +18,7 @@ func Retire(c *core.Call, in *api.TaskRetireIn) (out api.TaskRetireOut, err erro
 	if t.Closed() {
 		return out, api.Errorf(api.TaskNotOpen, "task %d is already %s", t.Number, t.State).WithFix("Nothing is left to retire.").With("state", t.State)
 	}
-	if err := checkRoom(c, len(in.Replacements)-1); err != nil {
+	if err := CheckRoom(c, len(in.Replacements)-1); err != nil {
 		return out, err
 	}
 	g := newGraph(c)

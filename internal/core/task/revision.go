@@ -17,6 +17,13 @@ const (
 	linkGate  = "gate"
 )
 
+// firstRevision stores a draft's words.
+func (t *Task) firstRevision(c *core.Call) {
+	words := t.TaskWords
+	t.TaskWords = api.TaskWords{}
+	t.revise(c, words)
+}
+
 // revise makes words the task's next revision. The task must be saved afterwards.
 func (t *Task) revise(c *core.Call, words api.TaskWords) {
 	t.relink(c, words)
