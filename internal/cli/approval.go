@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"rota/api"
+	"rota/client"
+	"rota/internal/bridge"
+)
+
+// touchesApproval reports whether a call would decide an approval or could free
+// a task from one, which the input alone does not tell. If that cannot be looked
+// up, it is taken to be so.
+func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bool {
+	c := *b.Client
+	if call.Space != "" {
+		c.Space = call.Space
+	}
+	unknown := func(err error) bool { return err != nil && api.CodeOf(err) != api.NotFound }
+	isApproval := func(number int64) bool {
+		out, err := client.Call(ctx, &c, api.GateGet, api.GateIn{Gate: number})
+		return unknown(err) || out.Gate.Kind == api.Approval
+	}
+	// frees looks at the gates that the task would no longer wait on.
+	frees := func(number int64, kept []int64, dropsPrerequisites bool) bool {
+		out, err := client.Call(ctx, &c, api.TaskGet, api.TaskGetIn{Task: number, Reading: api.Reading{Detail: api.Headlines}})
+		if unknown(err) || slices.ContainsFunc(out.Task.WaitsForGates, func(n int64) bool { return !slices.Contains(kept, n) && isApproval(n) }) {
+			return true
+		}
+		if !dropsPrerequisites || len(out.Task.WaitsFor) == 0 {
+			return false
+		}
+		return slices.ContainsFunc([]api.GateState{api.GateIsOpen, api.GateRefused}, func(state api.GateState) bool {
+			page, err := client.Call(ctx, &c, api.GateList, api.GateListIn{Kind: api.Approval, State: state, Page: api.Page{Limit: 1}})
+			return unknown(err) || page.Total > 0
+		})
+	}
+	switch in := call.In.(type) {
+	case *api.GateClearIn:
+		return isApproval(in.Gate)
+	case *api.GateRefuseIn:
+		return isApproval(in.Gate)
+	case *api.TaskReasonIn:
+		return call.Op == api.TaskDelete.Spec && frees(in.Task, nil, false)
+	case *api.TaskChangeIn:
+		_ = in // gates
+	}
+	return false
+}
