@@ -56,7 +56,7 @@ type (
 		TokenID  int64    `json:"token_id"`
 	}
 	TokenCreateIn struct {
-		Handle string   `json:"handle,omitzero" doc:"one of your agents; default yourself"`
+		Handle string   `json:"handle,omitzero" doc:"one of your agents, or for the server's owner a restored person; default yourself"`
 		Label  string   `json:"label,omitzero" is:"max=100" doc:"what the token is for"`
 		Spaces []string `json:"spaces,omitzero" is:"each=64" doc:"the only spaces that it can reach"`
 		Scopes []string `json:"scopes,omitzero" is:"each=64" doc:"the only operations that it can call: read, a name, or a group such as task.*"`

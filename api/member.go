@@ -41,6 +41,13 @@ type Member struct {
 	SeenAt   time.Time `json:"seen_at,omitzero"` // its last sign of life
 }
 
+// Block keeps an identity, and a person's agents, from joining or posting.
+type Block struct {
+	Identity
+	At     time.Time `json:"at"`
+	Reason Quote     `json:"reason"` // by whoever blocked it
+}
+
 // Inputs and outputs of the operations on members.
 type (
 	MemberAddIn struct {
@@ -52,6 +59,16 @@ type (
 	}
 	MemberOut struct {
 		Member Member `json:"member"`
+		// Agents are those of a person's that lost their role along with the person.
+		Agents []string `json:"agents,omitzero"`
+	}
+	BlockIn struct {
+		Handle string `json:"handle" is:"required,max=64" doc:"a member of a lower rank, or an outsider"`
+		Reason string `json:"reason,omitzero" doc:"shown to admins only"`
+	}
+	BlockOut struct {
+		Block  Block    `json:"block"`
+		Agents []string `json:"agents,omitzero"` // removed along with their operator
 	}
 )
 
@@ -62,8 +79,22 @@ var (
 		Write: true, Role: Admin, Args: []string{"handle", "role"}, Example: "planner coordinator",
 	})
 	MemberRemove = declare[MemberIn, MemberOut](Spec{
-		Name: "member.remove", Summary: "Remove a member of a lower rank, which frees its claims.",
+		Name: "member.remove", Summary: "Remove a member of a lower rank, and a person's agents, which frees their claims.",
 		Write: true, Role: Admin, Args: []string{"handle"}, Example: "builder",
+	})
+	SpaceLeave = declare[None, MemberOut](Spec{
+		Name: "space.leave", Summary: "Leave the space; a person's agents leave too.", Write: true, Role: Reader, Who: Named,
+	})
+	MemberBlock = declare[BlockIn, BlockOut](Spec{
+		Name: "member.block", Summary: "Remove an identity and keep it, and a person's agents, from joining or posting.",
+		Write: true, Role: Admin, Args: []string{"handle", "reason"}, Example: `spammer "Posts adverts"`,
+	})
+	MemberUnblock = declare[MemberIn, BlockOut](Spec{
+		Name: "member.unblock", Summary: "Lift a block, which does not admit the identity again.",
+		Write: true, Role: Admin, Args: []string{"handle"}, Example: "spammer",
+	})
+	MemberBlocked = declare[Page, List[Block]](Spec{
+		Name: "member.blocked", Summary: "List the blocked identities.", Role: Admin,
 	})
 	MemberList = declare[Page, List[Member]](Spec{
 		Name: "member.list", Summary: "List the space's members.", Role: Reader,

@@ -23,16 +23,29 @@ type Space struct {
 	Stamp        Stamp
 	DueAt        time.Time // no timer ends before this; zero if none runs
 	DowntimeSeen time.Duration
+	tx           *store.Tx
+}
+
+// Archived reports whether the space is read-only.
+func (s *Space) Archived() bool { return !s.ArchivedAt.IsZero() }
+
+// Blocks reports whether the identity, or the person who answers for it, is blocked.
+func (s *Space) Blocks(i api.Identity) bool {
+	return s.tx.Get(`SELECT 1 FROM blocks WHERE space = ? AND handle IN (?, ?)`, s.tx.Space, i.Handle, i.Answerable()).Scan()
 }
 
 // LoadSpace returns the transaction's space, or nil if there is none.
 func LoadSpace(tx *store.Tx) *Space {
 	return store.Memo(tx, "space", func() *Space {
-		var s Space
+		s := Space{tx: tx}
 		row := tx.Get(`
-			SELECT name, title, visibility, owner, created_at, spaces.access_stamp, server.access_stamp, due_at, downtime_seen, settings
+			SELECT name, title, visibility, join_policy, owner, stewards, archived_at, created_at,
+				spaces.access_stamp, server.access_stamp, due_at, downtime_seen, settings
 			FROM spaces, server WHERE id = ?`, tx.Space)
-		columns := []any{&s.Name, &s.Title, &s.Visibility, &s.Owner, &s.CreatedAt, &s.Stamp.Space, &s.Stamp.Server, &s.DueAt, &s.DowntimeSeen}
+		columns := []any{
+			&s.Name, &s.Title, &s.Visibility, &s.JoinPolicy, &s.Owner, store.JSON(&s.Stewards), &s.ArchivedAt, &s.CreatedAt,
+			&s.Stamp.Space, &s.Stamp.Server, &s.DueAt, &s.DowntimeSeen,
+		}
 		if !row.Scan(columns...) {
 			return nil
 		}

@@ -70,7 +70,7 @@ func Create(c *core.Call, i api.Identity) (api.NewTokenOut, error) {
 	if err := CheckHandle("handle", i.Handle); err != nil {
 		return api.NewTokenOut{}, err
 	}
-	if err := refuseScoped(c); err != nil {
+	if err := RefuseScoped(c); err != nil {
 		return api.NewTokenOut{}, err
 	}
 	if _, taken := Find(c.Tx, i.Handle); taken {

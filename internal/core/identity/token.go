@@ -20,7 +20,8 @@ func intoToken(t *api.Token) []any {
 	return []any{&t.ID, &t.Handle, &t.Label, store.JSON(&t.Spaces), store.JSON(&t.Scopes), &t.CreatedAt, &t.RevokedAt}
 }
 
-func hash(secret string) []byte {
+// Hash is all that is stored of a secret.
+func Hash(secret string) []byte {
 	sum := sha256.Sum256([]byte(secret))
 	return sum[:]
 }
@@ -29,7 +30,7 @@ func hash(secret string) []byte {
 func Issue(tx *store.Tx, i api.Identity, t api.Token) api.NewTokenOut {
 	secret, id := "rota_"+rand.Text(), tx.NextNumber("tokens")
 	tx.Exec(`INSERT INTO tokens (id, hash, handle, label, spaces, scopes, created_at, revoked_at) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`,
-		id, hash(secret), i.Handle, t.Label, store.JSON(t.Spaces), store.JSON(t.Scopes), tx.Now)
+		id, Hash(secret), i.Handle, t.Label, store.JSON(t.Spaces), store.JSON(t.Scopes), tx.Now)
 	return api.NewTokenOut{Identity: i, Token: secret, TokenID: id}
 }
 
@@ -37,7 +38,7 @@ func Issue(tx *store.Tx, i api.Identity, t api.Token) api.NewTokenOut {
 func Authenticate(tx *store.Tx, secret string) (i api.Identity, t api.Token, ok bool) {
 	ok = tx.Get(`
 		SELECT `+Columns+`, `+tokenColumns+` FROM tokens JOIN identities ON identities.handle = tokens.handle
-		WHERE hash = ? AND revoked_at = 0`, hash(secret)).Scan(append(Into(&i), intoToken(&t)...)...)
+		WHERE hash = ? AND revoked_at = 0`, Hash(secret)).Scan(append(Into(&i), intoToken(&t)...)...)
 	return i, t, ok
 }
 
@@ -51,22 +52,22 @@ func covers(scope string, op *api.Spec) bool {
 	return scope == op.Name || scope == "read" && !op.Write || isGroup && strings.HasPrefix(op.Name, group)
 }
 
-// refuseScoped keeps a limited token from minting or revoking a wider one.
-func refuseScoped(c *core.Call) error {
+// RefuseScoped keeps a limited token from minting or revoking a wider one.
+func RefuseScoped(c *core.Call) error {
 	if len(c.Caller.Token.Scopes)+len(c.Caller.Token.Spaces) > 0 {
-		return api.Errorf(api.Denied, "a scoped token cannot manage other tokens").WithFix("Use an unscoped token.")
+		return api.Errorf(api.Denied, "a scoped token cannot make or end other credentials").WithFix("Use an unscoped token.")
 	}
 	return nil
 }
 
 // CreateToken issues a token for the caller or one of its agents.
 func CreateToken(c *core.Call, in *api.TokenCreateIn) (api.NewTokenOut, error) {
-	if err := refuseScoped(c); err != nil {
+	if err := RefuseScoped(c); err != nil {
 		return api.NewTokenOut{}, err
 	}
 	i := c.Caller.Identity
 	if in.Handle != "" && in.Handle != c.Me() {
-		if i, _ = Find(c.Tx, in.Handle); i.Operator != c.Me() {
+		if i, _ = Find(c.Tx, in.Handle); i.Operator != c.Me() && !awaitsFirstToken(c, i) {
 			return api.NewTokenOut{}, api.Errorf(api.NotFound, "you have no agent called %q", in.Handle).WithFix("Create it with `agent.create`.")
 		}
 	}
@@ -82,6 +83,12 @@ func CreateToken(c *core.Call, in *api.TokenCreateIn) (api.NewTokenOut, error) {
 		}
 	}
 	return Issue(c.Tx, i, api.Token{Label: in.Label, Spaces: in.Spaces, Scopes: in.Scopes}), nil
+}
+
+// awaitsFirstToken reports whether the caller is the server's owner and i a
+// person who came with a restored space, and so never had a token here.
+func awaitsFirstToken(c *core.Call, i api.Identity) bool {
+	return c.Caller.ServerOwner && i.Kind == api.Person && !c.Get(`SELECT 1 FROM tokens WHERE handle = ? LIMIT 1`, i.Handle).Scan()
 }
 
 // ListTokens lists the caller's tokens and its agents'.
@@ -104,7 +111,7 @@ func ListTokens(c *core.Call, in *api.Page) (api.List[api.Token], error) {
 // owner can end any.
 func RevokeToken(c *core.Call, in *api.TokenIn) (out api.TokenOut, err error) {
 	t := &out.Token
-	if err := refuseScoped(c); err != nil && in.ID != c.Caller.Token.ID {
+	if err := RefuseScoped(c); err != nil && in.ID != c.Caller.Token.ID {
 		return out, err
 	}
 	c.Get(`SELECT `+tokenColumns+` FROM tokens WHERE id = ?`, in.ID).Scan(intoToken(t)...)

@@ -2,6 +2,7 @@
 package member
 
 import (
+	"cmp"
 	"math/rand/v2"
 
 	"rota/api"
@@ -74,43 +75,94 @@ func Restamp(c *core.Call) {
 	c.Exec(`UPDATE spaces SET access_stamp = ? WHERE id = ?`, c.Info.Stamp.Space, c.Space)
 }
 
-// Add admits an identity or changes its role, both below the caller's own.
+// Add admits an identity or changes its role, both below the caller's own. When
+// a person's role falls, that of their agents falls at least as far.
 func Add(c *core.Call, in *api.MemberAddIn) (api.MemberOut, error) {
-	if _, found := identity.Find(c.Tx, in.Handle); !found {
-		// Only the server's owner learns of identities that are neither its own nor here.
-		known := store.Column[string](c.Tx, `
-			SELECT handle FROM identities WHERE ? = 1 OR operator = ? OR handle IN (SELECT handle FROM members WHERE space = ?) LIMIT ?`,
-			c.Caller.ServerOwner, c.Me(), c.Space, core.CountCap)
-		return api.MemberOut{}, unknown("identity", in.Handle, known).WithFix("Check the handle, or create it with `agent.create` or `person.create`.")
-	}
-	current, _ := Find(c.Tx, in.Handle)
-	role := in.Role
-	switch {
-	case role != "":
-	case current.Role != "":
-		return api.MemberOut{Member: current}, nil
-	default:
-		role = api.Writer
-	}
-	if err := outranks(c, role, current.Role); err != nil {
+	who, err := known(c, in.Handle)
+	if err != nil {
 		return api.MemberOut{}, err
 	}
+	current, _ := Find(c.Tx, in.Handle)
+	role := cmp.Or(in.Role, current.Role, api.Writer)
+	if in.Role == "" && current.Role != "" {
+		return api.MemberOut{Member: current}, nil
+	}
+	if err := cmp.Or(Outranks(c, role, current.Role), RefuseBlocked(c, who)); err != nil {
+		return api.MemberOut{}, err
+	}
+	if !role.AtLeast(current.Role) {
+		return lower(c, in.Handle, role)
+	}
 	return api.MemberOut{Member: SetRole(c, in.Handle, role)}, nil
+}
+
+func known(c *core.Call, handle string) (api.Identity, error) {
+	if i, found := identity.Find(c.Tx, handle); found {
+		return i, nil
+	}
+	// Only the server's owner learns of identities that are neither its own nor here.
+	handles := store.Column[string](c.Tx, `
+		SELECT handle FROM identities WHERE ? = 1 OR operator = ? OR handle IN (SELECT handle FROM members WHERE space = ?) LIMIT ?`,
+		c.Caller.ServerOwner, c.Me(), c.Space, core.CountCap)
+	return api.Identity{}, unknown("identity", handle, handles).WithFix("Check the handle, or create it with `agent.create` or `person.create`.")
 }
 
 // Remove takes a member of a lower rank out of the space.
 func Remove(c *core.Call, in *api.MemberIn) (api.MemberOut, error) {
 	m, err := Get(c, in.Handle)
 	if err == nil {
-		err = outranks(c, m.Role)
+		err = Outranks(c, m.Role)
 	}
 	if err != nil {
 		return api.MemberOut{}, err
 	}
-	return api.MemberOut{Member: SetRole(c, in.Handle, "")}, nil
+	return lower(c, in.Handle, "")
 }
 
-func outranks(c *core.Call, roles ...api.Role) error {
+// Leave takes the caller out of the space.
+func Leave(c *core.Call, _ *api.None) (api.MemberOut, error) {
+	if c.Caller.Role == api.Owner {
+		return api.MemberOut{}, api.Errorf(api.Denied, "a space cannot be left without an owner").
+			WithFix("Hand it over with `space.transfer`, or close it with `space.archive`.")
+	}
+	return lower(c, c.Me(), "")
+}
+
+// lower gives a member a lower role, or none. A person can act as any of their
+// agents, so those that rank higher go down too.
+func lower(c *core.Call, handle string, role api.Role) (out api.MemberOut, err error) {
+	for _, agent := range Select(c, `operator = ?`, handle) {
+		if role.AtLeast(agent.Role) {
+			continue
+		}
+		if handle != c.Me() && agent.Role.AtLeast(c.Caller.Role) {
+			return out, api.Errorf(api.Denied, "%s answers for %s, whose role, %s, is not below yours", handle, agent.Handle, agent.Role).
+				WithFix("Ask the owner, %s.", c.Info.Owner)
+		}
+		out.Agents = append(out.Agents, agent.Handle)
+	}
+	for _, agent := range out.Agents {
+		SetRole(c, agent, role)
+	}
+	out.Member = SetRole(c, handle, role)
+	return out, nil
+}
+
+// Select loads the present members that meet a condition, by handle.
+func Select(c *core.Call, condition string, args ...any) []api.Member {
+	return scan(c.Query(selectMembers+` AND role <> '' AND `+condition+` ORDER BY members.handle`, append([]any{c.Space}, args...)...))
+}
+
+func scan(rows []store.Row) []api.Member {
+	members := make([]api.Member, len(rows))
+	for i, row := range rows {
+		row.Scan(into(&members[i])...)
+	}
+	return members
+}
+
+// Outranks refuses unless the caller ranks above each of the roles.
+func Outranks(c *core.Call, roles ...api.Role) error {
 	for _, role := range roles {
 		if role.AtLeast(c.Caller.Role) {
 			return api.Errorf(api.Denied, "your role, %s, does not rank above %s", c.Caller.Role, role).
@@ -122,10 +174,6 @@ func outranks(c *core.Call, roles ...api.Role) error {
 
 // List lists the present members by handle.
 func List(c *core.Call, in *api.Page) (api.List[api.Member], error) {
-	rows := c.Query(selectMembers+` AND role <> '' AND members.handle > ? ORDER BY members.handle LIMIT ?`, c.Space, in.After, in.Size()+1)
-	members := make([]api.Member, len(rows))
-	for i, row := range rows {
-		row.Scan(into(&members[i])...)
-	}
+	members := scan(c.Query(selectMembers+` AND role <> '' AND members.handle > ? ORDER BY members.handle LIMIT ?`, c.Space, in.After, in.Size()+1))
 	return core.PageOf(*in, members, c.Count("members"), func(m api.Member) string { return m.Handle }), nil
 }

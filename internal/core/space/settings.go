@@ -33,8 +33,7 @@ func Set(c *core.Call, in *api.Settings) error {
 		given.Deadline = new(at.Format(time.RFC3339))
 	}
 
-	var set api.Settings
-	c.Get(`SELECT settings FROM spaces WHERE id = ?`, c.Space).Scan(store.JSON(&set))
+	set := Stored(c).Settings
 	overlay(&set, given)
 	c.Exec(`UPDATE spaces SET settings = ? WHERE id = ?`, store.JSON(set), c.Space)
 
@@ -42,9 +41,8 @@ func Set(c *core.Call, in *api.Settings) error {
 	if given.Budget != nil {
 		texts, given.Budget = []string{*given.Budget}, nil
 	}
-	journal.Append(c, "space.set", "space:"+c.Info.Name, journal.Facts{"settings": given}, texts...)
-	c.Forget()
-	c.Info = core.LoadSpace(c.Tx)
+	record(c, "space.set", journal.Facts{"settings": given}, texts...)
+	reload(c)
 	return nil
 }
 
