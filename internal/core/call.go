@@ -36,6 +36,8 @@ type Call struct {
 	MayWait bool
 	// Awaited holds the topics given to Await.
 	Awaited []string
+	// ErrandDone is set once the Errand that the rule returned has succeeded.
+	ErrandDone bool
 	// About names the thing whose text the answer holds, so that erasing the
 	// thing can erase the stored answer.
 	About string

@@ -27,9 +27,10 @@ type call struct {
 	// Faults in the input are reported only to a caller who is let in.
 	unreadable, invalid error
 
-	space    int64
-	visitor  *visitor
-	caughtUp bool
+	space      int64
+	visitor    *visitor
+	caughtUp   bool
+	errandDone bool
 
 	// What the last attempt came to.
 	out     any // until it is encoded
@@ -78,7 +79,9 @@ func (c *call) attempt(ctx context.Context) error {
 	}
 	for {
 		err := transact(ctx, c.space, c.within)
-		switch {
+		switch errand, isErrand := errors.AsType[core.Errand](err); {
+		case isErrand:
+			err, c.errandDone = errand(ctx), true
 		case errors.Is(err, errBehind):
 			err = c.catchUp(ctx)
 		case errors.Is(err, access.ErrFirstUse):
@@ -103,7 +106,7 @@ func (c *call) within(tx *store.Tx) error {
 	case c.invalid != nil:
 		return c.invalid
 	}
-	rc.MayWait = time.Now().Before(c.deadline)
+	rc.MayWait, rc.ErrandDone = time.Now().Before(c.deadline), c.errandDone
 	if c.op.Write && c.req.IdempotencyKey != "" && rc.Me() != "" {
 		err = c.once(rc)
 	} else {

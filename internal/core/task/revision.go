@@ -38,9 +38,28 @@ func (t *Task) revise(c *core.Call, words api.TaskWords) {
 	words.Body = ""
 	c.Exec(`INSERT INTO task_revisions (space, task, revision, at, words, body) VALUES (?, ?, ?, ?, ?, ?)`,
 		c.Space, t.Number, t.Revision, c.Now, store.JSON(words), t.Body)
-	texts := slices.Concat([]string{t.Title, t.Body}, t.Criteria, t.Tags, t.Paths)
-	search.Add(c, search.Tasks, t.Number, append(texts, t.Source)...)
-	journal.Append(c, event, t.subject(), journal.Facts{"revision": t.Revision}, texts...)
+	t.index(c)
+	journal.Append(c, event, t.subject(), journal.Facts{"revision": t.Revision}, Texts(t.TaskWords)...)
+}
+
+// Texts are what a member wrote in a revision, as the journal digests them.
+func Texts(w api.TaskWords) []string {
+	return slices.Concat([]string{w.Title, w.Body}, w.Criteria, w.Tags, w.Paths)
+}
+
+func (t *Task) index(c *core.Call) {
+	search.Add(c, search.Tasks, t.Number, append(Texts(t.TaskWords), t.Source)...)
+}
+
+// Reindex makes some of the tasks numbered above after findable, and returns
+// the last one's number, or 0 when none is left.
+func Reindex(c *core.Call, after int64) (last int64) {
+	for _, t := range Select(c, `number > ? ORDER BY number LIMIT 500`, after) {
+		if last = t.Number; t.State != api.TaskDeleted {
+			t.index(c)
+		}
+	}
+	return last
 }
 
 // relink moves the task's links to those of words.
