@@ -1,0 +1,72 @@
+package harness
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Gemini is Gemini CLI.
+type Gemini struct{}
+
+// Name implements Harness.
+func (Gemini) Name() string { return "gemini" }
+
+// Title implements Harness.
+func (Gemini) Title() string { return "Gemini CLI" }
+
+// Supports implements Harness.
+func (Gemini) Supports() Support { return Support{} }
+
+// Events implements Harness.
+func (Gemini) Events() []Binding {
+	return []Binding{
+		{"SessionStart", Start}, {"BeforeAgent", Prompt}, {"BeforeTool", BeforeTool}, {"AfterTool", AfterTool},
+		{"AfterAgent", TurnEnd}, {"SessionEnd", End},
+	}
+}
+
+func (Gemini) describe(event *Event, p *payload) {
+	// The client drops whatever a hook adds to a failed call.
+	if event.Moment == AfterTool && member(p.ToolResponse, "error") != nil {
+		event.Receives = false
+	}
+	switch p.ToolName {
+	case "write_file", "replace":
+		event.Tool.Edits = p.pathArgument("file_path")
+	case "run_shell_command":
+		event.Tool.Command = p.argument("command")
+	case "invoke_agent":
+		event.Tool.Delegates = true
+	}
+	if name, ok := strings.CutPrefix(p.ToolName, "mcp_rota_"); ok {
+		event.Tool.Rota = p.rotaTool(name)
+	}
+}
+
+func (Gemini) answer(event Event, answer Answer) output {
+	switch {
+	case answer.Denial != "":
+		return output{Decision: "deny", Reason: answer.Denial}
+	case event.Moment == TurnEnd:
+		return output{Decision: "block", Reason: answer.Text}
+	}
+	return eventOutput(event, answer)
+}
+
+// Only hooks learn the id, so the rest of a session is joined to them by the client's process.
+func (Gemini) session(getenv func(string) string) (string, bool) {
+	return "", getenv("GEMINI_CLI") != ""
+}
+
+func (Gemini) runs(p process, _ func(string) string) bool {
+	program := p.program()
+	return strings.TrimSuffix(filepath.Base(program), ".js") == "gemini" || strings.Contains(program, "/gemini-cli/")
+}
+
+func (Gemini) headless(p process, _ func(string) string) bool {
+	return slices.ContainsFunc(p.args, func(arg string) bool {
+		flag, _, _ := strings.Cut(arg, "=")
+		return flag == "-p" || flag == "--prompt"
+	})
+}

@@ -1,0 +1,64 @@
+package setup
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rota/internal/harness"
+)
+
+// State is how far a client is set up in one target.
+type State struct {
+	Installed bool     // some of rota's entries are there
+	Parked    bool     // it waits for mail in the end-of-turn hook
+	Stale     []string // the files in which setup would add or update something
+	// Unapproved: the client is known to skip rota's hooks until the user approves them. Only Codex records that.
+	Unapproved bool
+}
+
+// Present reports whether the user has the client: its program, or its configuration.
+func (t Target) Present(h harness.Harness) bool {
+	t.Project = ""
+	_, noProgram := exec.LookPath(h.Name())
+	_, noFolder := os.Stat(t.folder(h))
+	return noProgram == nil || noFolder == nil
+}
+
+// Check reads the state of h, and changes nothing.
+func (t Target) Check(h harness.Harness) (State, error) {
+	removals, err := t.Remove(h)
+	if err != nil || len(removals) == 0 {
+		return State{}, err
+	}
+	state := State{Installed: true}
+	for _, change := range removals {
+		state.Parked = state.Parked || slices.ContainsFunc(change.Removed, func(note string) bool { return strings.HasSuffix(note, " --park") })
+	}
+	t.Park = state.Parked
+	additions, err := t.Install(h)
+	for _, change := range additions {
+		state.Stale = append(state.Stale, change.Path)
+	}
+	if err == nil && h == (harness.Codex{}) {
+		state.Unapproved, err = t.codexApprovedNothing()
+	}
+	return state, err
+}
+
+// Codex files each approval in the user's configuration, under the path of the hooks' file.
+func (t Target) codexApprovedNothing() (bool, error) {
+	hooks := t.files(harness.Codex{})[0].path
+	resolved, _ := filepath.EvalSymlinks(hooks) // a missing file is reported as stale
+	t.Project = ""
+	content, _ := os.ReadFile(filepath.Join(t.folder(harness.Codex{}), "config.toml")) // with no file, nothing is approved
+	config, err := parseCodexConfig([]byte(strings.TrimPrefix(string(content), "\uFEFF")))
+	for key, approval := range config.Hooks.State {
+		if approval.TrustedHash != "" && (strings.HasPrefix(key, hooks+":") || strings.HasPrefix(key, resolved+":")) {
+			return false, nil
+		}
+	}
+	return true, err
+}
