@@ -47,6 +47,14 @@ func Parse(data []byte) (Values, error) {
 	return values, nil
 }
 
+// ParseArguments is Parse for a tool call, where null stands for no arguments.
+func ParseArguments(data []byte) (Values, error) {
+	if string(data) == "null" {
+		return Values{}, nil
+	}
+	return Parse(data)
+}
+
 // NotJSON explains a decoder's error.
 func NotJSON(err error) error {
 	return api.Errorf(api.Invalid, "the input is not valid JSON: %s", strings.TrimPrefix(err.Error(), "jsontext: ")).
