@@ -110,13 +110,14 @@ type (
 		Reading
 	}
 	DocGetOut struct {
-		Document     Document  `json:"document"`
-		Version      Version   `json:"version"`
-		Section      string    `json:"section,omitzero"` // the id of the one that the body is
-		Sections     []Section `json:"sections"`
-		Shortened    bool      `json:"shortened,omitzero"` // the body was cut to fit the budget
-		Links        []Link    `json:"links"`              // those in the body that is given
-		LinksOmitted int       `json:"links_omitted,omitzero"`
+		Document        Document  `json:"document"`
+		Version         Version   `json:"version"`
+		Section         string    `json:"section,omitzero"` // the id of the one that the body is
+		Sections        []Section `json:"sections"`
+		SectionsOmitted int       `json:"sections_omitted,omitzero"`
+		Shortened       bool      `json:"shortened,omitzero"` // the body was cut to fit the budget
+		Links           []Link    `json:"links"`              // those in the body that is given
+		LinksOmitted    int       `json:"links_omitted,omitzero"`
 	}
 	DocHistoryIn struct {
 		Name  string       `json:"name,omitzero" is:"max=64" doc:"the document; default main"`
@@ -149,7 +150,7 @@ type (
 var (
 	DocPropose = declare[DocProposeIn, VersionOut](Spec{
 		Name: "doc.propose", Summary: "Propose a new version of a document; a coordinator's is current at once.",
-		Write: true, Role: Writer, Large: true, Args: []string{"name"}, Example: `main --file notes.md --base 2 --summary "The cache is the cause; affects task 7"`,
+		Write: true, Role: Writer, Who: Posters, Large: true, Args: []string{"name"}, Example: `main --file notes.md --base 2 --summary "The cache is the cause; affects task 7"`,
 	})
 	DocApprove = declare[DocDecideIn, VersionOut](Spec{
 		Name: "doc.approve", Summary: "Make a pending version current. This certifies no facts.",
