@@ -38,6 +38,7 @@ type Token struct {
 	Label     string    `json:"label,omitzero"`
 	Spaces    []string  `json:"spaces,omitzero"`
 	Scopes    []string  `json:"scopes,omitzero"`
+	Parent    int64     `json:"parent,omitzero"` // the token that it was narrowed from, and ends with
 	CreatedAt time.Time `json:"created_at"`
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
 }
@@ -56,7 +57,7 @@ type (
 		TokenID  int64    `json:"token_id"`
 	}
 	TokenCreateIn struct {
-		Handle string   `json:"handle,omitzero" doc:"one of your agents, or for the server's owner a restored person; default yourself"`
+		Handle string   `json:"handle,omitzero" doc:"one of your agents, or for the server's owner any person; default yourself"`
 		Label  string   `json:"label,omitzero" is:"max=100" doc:"what the token is for"`
 		Spaces []string `json:"spaces,omitzero" is:"each=64" doc:"the only spaces that it can reach"`
 		Scopes []string `json:"scopes,omitzero" is:"each=64" doc:"the only operations that it can call: read, a name, or a group such as task.*"`

@@ -1,6 +1,11 @@
 package service
 
-import "rota/internal/core"
+import (
+	"rota/internal/core"
+	"rota/internal/core/task"
+)
+
+func init() { onRestore(task.Reindex) }
 
 // Indexer adds the next few hundred of a subject's things to the text index:
 // those numbered above after. It returns the last number that it looked at, or

@@ -4,7 +4,6 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/admission"
-	"rota/internal/core/journal"
 	"rota/internal/core/member"
 	"rota/internal/core/space"
 	"rota/internal/core/task"
@@ -31,7 +30,6 @@ func init() {
 	handle(api.MemberUnblock, member.Unblock)
 	handle(api.MemberBlocked, member.ListBlocked)
 	handle(api.MemberList, member.List)
-	handle(api.EventList, journal.List)
 }
 
 // setSpace also applies the new settings to the work that is under way.

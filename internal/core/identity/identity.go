@@ -3,6 +3,7 @@ package identity
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"rota/api"
@@ -24,6 +25,19 @@ func Into(i *api.Identity) []any {
 func Find(tx *store.Tx, handle string) (i api.Identity, found bool) {
 	found = tx.Get(`SELECT `+Columns+` FROM identities WHERE handle = ?`, handle).Scan(Into(&i)...)
 	return i, found
+}
+
+// FindAll looks up those of the handles that exist, in order.
+func FindAll(tx *store.Tx, handles []string) (found []api.Identity) {
+	for chunk := range slices.Chunk(slices.Sorted(slices.Values(handles)), 256) {
+		among, args := store.Among(chunk)
+		for _, row := range tx.Query(`SELECT `+Columns+` FROM identities WHERE handle IN `+among+` ORDER BY handle`, args...) {
+			var i api.Identity
+			row.Scan(Into(&i)...)
+			found = append(found, i)
+		}
+	}
+	return found
 }
 
 // UnnamedOf is the identity that a person's unnamed callers share.

@@ -11,13 +11,13 @@ import (
 	"rota/internal/store"
 )
 
-const tokenColumns = "tokens.id, tokens.handle, tokens.label, tokens.spaces, tokens.scopes, tokens.created_at, tokens.revoked_at"
+const tokenColumns = "tokens.id, tokens.handle, tokens.label, tokens.spaces, tokens.scopes, tokens.parent, tokens.created_at, tokens.revoked_at"
 
 // ownTokens takes the caller's handle twice.
 const ownTokens = ` FROM tokens JOIN identities ON identities.handle = tokens.handle WHERE (identities.handle = ? OR identities.operator = ?)`
 
 func intoToken(t *api.Token) []any {
-	return []any{&t.ID, &t.Handle, &t.Label, store.JSON(&t.Spaces), store.JSON(&t.Scopes), &t.CreatedAt, &t.RevokedAt}
+	return []any{&t.ID, &t.Handle, &t.Label, store.JSON(&t.Spaces), store.JSON(&t.Scopes), &t.Parent, &t.CreatedAt, &t.RevokedAt}
 }
 
 // Hash is all that is stored of a secret.
@@ -29,8 +29,8 @@ func Hash(secret string) []byte {
 // Issue makes a token with t's label and limits. Only its hash is stored.
 func Issue(tx *store.Tx, i api.Identity, t api.Token) api.NewTokenOut {
 	secret, id := "rota_"+rand.Text(), tx.NextNumber("tokens")
-	tx.Exec(`INSERT INTO tokens (id, hash, handle, label, spaces, scopes, created_at, revoked_at) VALUES (?, ?, ?, ?, ?, ?, ?, 0)`,
-		id, Hash(secret), i.Handle, t.Label, store.JSON(t.Spaces), store.JSON(t.Scopes), tx.Now)
+	tx.Exec(`INSERT INTO tokens (id, hash, handle, label, spaces, scopes, parent, created_at, revoked_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)`,
+		id, Hash(secret), i.Handle, t.Label, store.JSON(t.Spaces), store.JSON(t.Scopes), t.Parent, tx.Now)
 	return api.NewTokenOut{Identity: i, Token: secret, TokenID: id}
 }
 
@@ -55,24 +55,26 @@ func covers(scope string, op *api.Spec) bool {
 // RefuseScoped keeps a limited token from minting or revoking a wider one.
 func RefuseScoped(c *core.Call) error {
 	if len(c.Caller.Token.Scopes)+len(c.Caller.Token.Spaces) > 0 {
-		return api.Errorf(api.Denied, "a scoped token cannot make or end other credentials").WithFix("Use an unscoped token.")
+		return api.Errorf(api.Denied, "a scoped token cannot make, copy or end other credentials").WithFix("Use an unscoped token.")
 	}
 	return nil
 }
 
-// CreateToken issues a token for the caller or one of its agents.
+// CreateToken issues a token for the caller or one of its agents. The server's
+// owner also lets in a person who lost theirs, or came with a restored space.
 func CreateToken(c *core.Call, in *api.TokenCreateIn) (api.NewTokenOut, error) {
 	if err := RefuseScoped(c); err != nil {
 		return api.NewTokenOut{}, err
 	}
 	i := c.Caller.Identity
 	if in.Handle != "" && in.Handle != c.Me() {
-		if i, _ = Find(c.Tx, in.Handle); i.Operator != c.Me() && !awaitsFirstToken(c, i) {
+		i, _ = Find(c.Tx, in.Handle)
+		if letIn := c.Caller.ServerOwner && i.Kind == api.Person; i.Operator != c.Me() && !letIn {
 			return api.NewTokenOut{}, api.Errorf(api.NotFound, "you have no agent called %q", in.Handle).WithFix("Create it with `agent.create`.")
 		}
 	}
 	for _, scope := range in.Scopes {
-		if !slices.ContainsFunc(api.Operations(), func(op *api.Spec) bool { return covers(scope, op) }) {
+		if !slices.ContainsFunc(append(api.Operations(), api.Transfers()...), func(op *api.Spec) bool { return covers(scope, op) }) {
 			return api.NewTokenOut{}, api.Errorf(api.Invalid, "the scope %q covers no operation", scope).
 				WithFix("Use read, an operation's name, or a group such as task.*.").With("field", "scopes")
 		}
@@ -83,12 +85,6 @@ func CreateToken(c *core.Call, in *api.TokenCreateIn) (api.NewTokenOut, error) {
 		}
 	}
 	return Issue(c.Tx, i, api.Token{Label: in.Label, Spaces: in.Spaces, Scopes: in.Scopes}), nil
-}
-
-// awaitsFirstToken reports whether the caller is the server's owner and i a
-// person who came with a restored space, and so never had a token here.
-func awaitsFirstToken(c *core.Call, i api.Identity) bool {
-	return c.Caller.ServerOwner && i.Kind == api.Person && !c.Get(`SELECT 1 FROM tokens WHERE handle = ? LIMIT 1`, i.Handle).Scan()
 }
 
 // ListTokens lists the caller's tokens and its agents'.
@@ -121,8 +117,18 @@ func RevokeToken(c *core.Call, in *api.TokenIn) (out api.TokenOut, err error) {
 	}
 	if t.RevokedAt.IsZero() {
 		t.RevokedAt = c.Now
-		c.Exec(`UPDATE tokens SET revoked_at = ? WHERE id = ?`, c.Now, t.ID)
-		restamp(c.Tx, t.Handle)
+		Revoke(c.Tx, *t)
 	}
 	return out, nil
+}
+
+// Revoke ends a token and those narrowed from it. It needs a server-wide transaction.
+func Revoke(tx *store.Tx, t api.Token) {
+	tx.Exec(`UPDATE tokens SET revoked_at = ? WHERE id = ? AND revoked_at = 0`, tx.Now, t.ID)
+	restamp(tx, t.Handle)
+	for _, row := range tx.Query(`SELECT id, handle FROM tokens WHERE parent > 0 AND parent = ? AND revoked_at = 0`, t.ID) {
+		var child api.Token
+		row.Scan(&child.ID, &child.Handle)
+		Revoke(tx, child)
+	}
 }

@@ -71,6 +71,9 @@ func Append(c *core.Call, eventType, subject string, facts Facts, texts ...strin
 	*last = r
 	c.Exec(`INSERT INTO events (space, seq, type, at, actor, subject, facts, salt, digest, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		c.Space, r.Seq, r.Type, r.At, r.Actor, r.Subject, r.Facts, r.Salt, r.Digest, r.Hash)
+	if r.Seq%CheckpointEvery == 0 {
+		keepCheckpoint(c)
+	}
 	c.Wake(Topic)
 }
 

@@ -15,6 +15,8 @@ CREATE TABLE tokens (
     label      TEXT NOT NULL,
     spaces     TEXT NOT NULL,
     scopes     TEXT NOT NULL,
+    parent     BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
     revoked_at BIGINT NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX tokens_by_parent ON tokens (parent) WHERE parent > 0;
