@@ -24,14 +24,23 @@ import (
 
 var errNoPostgres = errors.New("PostgreSQL's initdb is not installed")
 
-// cluster is one PostgreSQL for the whole test binary.
-var cluster struct {
-	start     sync.Once
-	url       string // without a database's name
-	err       error
-	databases atomic.Int64
-	lifeline  io.Closer // closes when this process ends, which ends the server
-}
+// shared is one PostgreSQL for the whole test binary. It does not sync.
+var shared = sync.OnceValues(func() (*Cluster, error) {
+	c, err := StartCluster("-F")
+	if err == nil {
+		err = c.Exec("CREATE DATABASE migrated")
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, err := store.Open(context.Background(), c.URL("migrated"), nil)
+	if err == nil {
+		s.Close()
+	}
+	return c, err
+})
+
+var databases atomic.Int64
 
 // Postgres returns the URL of a new database that has rota's schema.
 func Postgres(t testing.TB) string { return newDatabase(t, "migrated") }
@@ -41,20 +50,92 @@ func EmptyPostgres(t testing.TB) string { return newDatabase(t, "template0") }
 
 func newDatabase(t testing.TB, template string) string {
 	t.Helper()
-	cluster.start.Do(func() { cluster.err = startCluster() })
-	if errors.Is(cluster.err, errNoPostgres) {
-		Skip(t, "%v", cluster.err)
-	}
-	Must(t, cluster.err)
-	name := fmt.Sprint("test", cluster.databases.Add(1))
-	Must(t, administer("CREATE DATABASE "+name+" TEMPLATE "+template))
-	t.Cleanup(func() { Must(t, administer("DROP DATABASE "+name+" WITH (FORCE)")) })
-	return cluster.url + name + "?sslmode=disable"
+	c, err := shared()
+	SkipWithoutPostgres(t, err)
+	name := fmt.Sprint("test", databases.Add(1))
+	Must(t, c.Exec("CREATE DATABASE "+name+" TEMPLATE "+template))
+	t.Cleanup(func() { Must(t, c.Exec("DROP DATABASE "+name+" WITH (FORCE)")) })
+	return c.URL(name)
 }
 
-func administer(sql string) error {
+// SkipWithoutPostgres takes the error of StartCluster.
+func SkipWithoutPostgres(t testing.TB, err error) {
+	t.Helper()
+	if errors.Is(err, errNoPostgres) {
+		Skip(t, "%v", err)
+	}
+	Must(t, err)
+}
+
+// Cluster is a PostgreSQL on loopback, which ends with this process at the latest.
+type Cluster struct {
+	dir, port string
+	script    *exec.Cmd
+	commands  io.WriteCloser
+}
+
+// The script restarts the server for each line that it reads, and removes it
+// when its input closes.
+const runCluster = `
+	"$1/initdb" -D "$2/data" -U rota -A trust -E UTF8 --locale=C --no-sync >"$2/log" 2>&1 || exit
+	while :; do
+		"$1/postgres" -D "$2/data" -h 127.0.0.1 -p "$3" -k "" -N 300 $4 >>"$2/log" 2>&1 </dev/null &
+		read _; ended=$?; kill -QUIT $!; wait
+		[ $ended = 0 ] || break
+	done
+	rm -rf "$2"`
+
+// StartCluster starts a new PostgreSQL from the installed programs.
+func StartCluster(flags string) (c *Cluster, err error) {
+	bin := postgresBin()
+	if bin == "" {
+		return nil, errNoPostgres
+	}
+	c = &Cluster{}
+	if c.dir, err = os.MkdirTemp("", "rota-postgres-"); err != nil {
+		return nil, err
+	}
+	if c.port, err = FreePort(); err != nil {
+		return nil, err
+	}
+	command := []string{"sh", "-c", runCluster, "sh", bin, c.dir, c.port, flags}
+	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
+		nobody, err := user.Lookup("nobody")
+		if err != nil {
+			return nil, err
+		}
+		uid, _ := strconv.Atoi(nobody.Uid)
+		if err := os.Chown(c.dir, uid, -1); err != nil {
+			return nil, err
+		}
+		command = append([]string{"setpriv", "--reuid", nobody.Uid, "--regid", nobody.Gid, "--clear-groups"}, command...)
+	}
+	c.script = exec.Command(command[0], command[1:]...)
+	c.script.Dir = c.dir
+	if c.commands, err = c.script.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := c.script.Start(); err != nil {
+		return nil, err
+	}
+	for deadline := time.Now().Add(2 * time.Minute); c.Exec("SELECT 1") != nil; time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			log, _ := os.ReadFile(filepath.Join(c.dir, "log"))
+			return nil, fmt.Errorf("PostgreSQL did not start:\n%s", log)
+		}
+	}
+	return c, nil
+}
+
+// URL is the address of one of the cluster's databases.
+func (c *Cluster) URL(database string) string {
+	return "postgres://rota@127.0.0.1:" + c.port + "/" + database + "?sslmode=disable"
+}
+
+// Exec runs a statement in the database postgres.
+func (c *Cluster) Exec(sql string) error {
 	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, cluster.url+"postgres?sslmode=disable")
+	conn, err := pgx.Connect(ctx, c.URL("postgres"))
 	if err != nil {
 		return err
 	}
@@ -62,8 +143,19 @@ func administer(sql string) error {
 	return errors.Join(err, conn.Close(ctx))
 }
 
-// PostgresBin is the folder of the installed PostgreSQL's programs, or "".
-func PostgresBin() string {
+// Crash has the server end with no checkpoint, and start again.
+func (c *Cluster) Crash() error {
+	_, err := io.WriteString(c.commands, "\n")
+	return err
+}
+
+// Stop ends the server and removes its files.
+func (c *Cluster) Stop() {
+	_ = c.commands.Close()
+	_ = c.script.Wait()
+}
+
+func postgresBin() string {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // Debian keeps them off PATH
 	if path, err := exec.LookPath("initdb"); err == nil {
 		found = append(found, path)
@@ -74,58 +166,6 @@ func PostgresBin() string {
 		}
 	}
 	return ""
-}
-
-const runCluster = `
-	"$1/initdb" -D "$2/data" -U rota -A trust -E UTF8 --locale=C --no-sync >"$2/log" 2>&1 || exit
-	"$1/postgres" -D "$2/data" -h 127.0.0.1 -p "$3" -k "" -F -N 300 >>"$2/log" 2>&1 </dev/null &
-	read _; kill -QUIT $!; wait; rm -rf "$2"`
-
-func startCluster() error {
-	bin := PostgresBin()
-	if bin == "" {
-		return errNoPostgres
-	}
-	dir, err := os.MkdirTemp("", "rota-postgres-")
-	if err != nil {
-		return err
-	}
-	port, err := FreePort()
-	if err != nil {
-		return err
-	}
-	command := []string{"sh", "-c", runCluster, "sh", bin, dir, port}
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
-		nobody, err := user.Lookup("nobody")
-		if err != nil {
-			return err
-		}
-		uid, _ := strconv.Atoi(nobody.Uid)
-		if err := os.Chown(dir, uid, -1); err != nil {
-			return err
-		}
-		command = append([]string{"setpriv", "--reuid", nobody.Uid, "--regid", nobody.Gid, "--clear-groups"}, command...)
-	}
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir = dir
-	if cluster.lifeline, err = cmd.StdinPipe(); err != nil {
-		return err
-	}
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	cluster.url = "postgres://rota@127.0.0.1:" + port + "/"
-	for deadline := time.Now().Add(2 * time.Minute); administer("CREATE DATABASE migrated") != nil; time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			log, _ := os.ReadFile(filepath.Join(dir, "log"))
-			return fmt.Errorf("PostgreSQL did not start:\n%s", log)
-		}
-	}
-	s, err := store.Open(context.Background(), cluster.url+"migrated?sslmode=disable", nil)
-	if err == nil {
-		s.Close()
-	}
-	return err
 }
 
 // FreePort returns a loopback port that was free a moment ago.

@@ -108,3 +108,13 @@ func (s *Store) commit(group []*write) error {
 	}
 	return b.err
 }
+
+// Queued is the number of writes that wait for a writer.
+func (s *Store) Queued() (n int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, queue := range s.queues {
+		n += len(queue)
+	}
+	return n
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"rota/api"
+)
+
+func (s *site) bare() { s.run(binary("bare"), s.url+"/healthz") }
+
+// measureCommands times whole processes in turn with the bare client, so that
+// noise falls on both alike.
+func measureCommands() {
+	s := newSite("sqlite")
+	defer s.close()
+	idleSince := s.cpuMillis()
+	time.Sleep(10 * time.Second)
+	within("Idle server, memory", s.megabytes("VmRSS"), 50, "MB")
+	within("Idle server, processor time in 10 s", s.cpuMillis()-idleSince, 20, "ms")
+
+	s.plan(5000, true, "")
+	call(s.owner, api.SpaceSet, api.Settings{Upkeep: new(false)})
+	hook := func(event string) {
+		cmd := s.command(binary("rota"), "hook", "claude")
+		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"bench","cwd":%q,"hook_event_name":%q,"source":"startup"}`, s.dir, event))
+		must(cmd.Output())
+	}
+	hook("SessionStart")
+
+	var bare, hooks samples
+	var names []string
+	timings := map[string]*samples{}
+	timed := func(name, as string, args ...string) (out string) {
+		if timings[name] == nil {
+			names, timings[name] = append(names, name), &samples{}
+		}
+		bare.time(s.bare)
+		timings[name].time(func() { out = s.rota(append(append(strings.Fields(name), args...), "--as", as)...) })
+		return out
+	}
+	for range 100 {
+		_, job, _ := strings.Cut(timed("next", "doer"), "work: task ")
+		task, _, _ := strings.Cut(job, ",")
+		timed("status", "doer")
+		timed("task get", "doer", task)
+		timed("task list", "doer", "--ready")
+		timed("done", "doer", task, message())
+		timed("confirm", "checker", task)
+		timed("add", "doer", prose(6))
+		timed("send", "checker", "--to", "doer", "--body", message())
+		timed("inbox", "doer")
+		timed("search", "doer", prose(2))
+		hooks.time(func() { hook("PostToolBatch") })
+	}
+	for _, name := range names {
+		atMost("`rota "+name+"`, 5,000 tasks", timings[name].median(), "bare client", bare.median(), 3)
+	}
+	atMost("Hook with no mail", hooks.median(), "bare client", bare.median(), 2)
+}
+
+func measureImport() {
+	s := newSite("sqlite")
+	defer s.close()
+	var export strings.Builder
+	for i := range 5000 {
+		row := map[string]any{"id": fmt.Sprint("b-", i), "title": prose(6), "description": prose(80), "status": "open", "issue_type": "task", "priority": rand.N(5)}
+		if i%2 == 1 {
+			row["dependencies"] = []any{map[string]string{"depends_on_id": fmt.Sprint("b-", rand.N(i)), "type": "blocks"}}
+		}
+		check(json.NewEncoder(&export).Encode(row))
+	}
+	path := filepath.Join(scratch, "export.jsonl")
+	check(os.WriteFile(path, []byte(export.String()), 0o600))
+	var bare, imports samples
+	for range 50 {
+		bare.time(s.bare)
+	}
+	imports.time(func() { s.rota("import", path) })
+	atMost("Import of 5,000 tasks", imports.median(), "bare client", bare.median(), 400)
+	within("Import of 5,000 tasks, the server's peak memory", s.megabytes("VmHWM"), 150, "MB")
+}
