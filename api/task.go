@@ -86,13 +86,16 @@ type Task struct {
 	CreatedAt     time.Time `json:"created_at"`
 	UpdatedAt     time.Time `json:"updated_at"`
 
-	Result       *TaskEntry     `json:"result,omitzero"`
-	Checks       []TaskEntry    `json:"checks,omitempty"` // of the current result
-	Notes        []TaskEntry    `json:"notes,omitempty"`  // the latest progress, rejections and reasons
-	NotesOmitted int64          `json:"notes_omitted,omitzero"`
-	Shortened    bool           `json:"shortened,omitzero"` // text was cut to fit the budget
-	History      []TaskEntry    `json:"history,omitempty"`
-	Revisions    []TaskRevision `json:"revisions,omitempty"`
+	Result       *TaskEntry      `json:"result,omitzero"`
+	Checks       []TaskEntry     `json:"checks,omitempty"`      // of the current result
+	Drift        []Drift         `json:"drift,omitempty"`       // of the result's evidence
+	GateStates   []Gate          `json:"gate_states,omitempty"` // each with the caller's grants
+	Notices      []NoticeReceipt `json:"notices,omitempty"`     // the latest, in task.get
+	Notes        []TaskEntry     `json:"notes,omitempty"`       // the latest progress, rejections and reasons
+	NotesOmitted int64           `json:"notes_omitted,omitzero"`
+	Shortened    bool            `json:"shortened,omitzero"` // text was cut to fit the budget
+	History      []TaskEntry     `json:"history,omitempty"`
+	Revisions    []TaskRevision  `json:"revisions,omitempty"`
 }
 
 // TaskRevision is a task's words at one time.

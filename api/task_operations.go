@@ -8,6 +8,7 @@ type NewTask struct {
 	Tags          []string  `json:"tags,omitzero" is:"max=32,each=100" doc:"labels to filter by"`
 	Priority      *int      `json:"priority,omitzero" is:"max=4" doc:"0 (first) to 4; default 2"`
 	After         []TaskRef `json:"after,omitzero" is:"each=200" doc:"tasks that must be accepted first"`
+	Gates         []int64   `json:"gates,omitzero" doc:"gates that must clear first"`
 	Paths         []string  `json:"paths,omitzero" is:"each=1024" doc:"files or globs that the work will edit"`
 	Assignee      string    `json:"assignee,omitzero" is:"max=64" doc:"the only member who may take it"`
 	IndependentOf []TaskRef `json:"independent_of,omitzero" is:"each=200" doc:"tasks whose doers may neither do nor check this one"`
@@ -101,10 +102,11 @@ type (
 		Tags          []string  `json:"tags,omitzero" is:"max=32,each=100" doc:"all the tags"`
 		Priority      *int      `json:"priority,omitzero" is:"max=4" doc:"0 (first) to 4"`
 		After         []TaskRef `json:"after,omitzero" is:"each=200" doc:"all the prerequisites"`
+		Gates         []int64   `json:"gates,omitzero" doc:"all the gates"`
 		Paths         []string  `json:"paths,omitzero" is:"each=1024" doc:"all the paths"`
 		Assignee      *string   `json:"assignee,omitzero" is:"max=64" doc:"the only member who may take it"`
 		IndependentOf []TaskRef `json:"independent_of,omitzero" is:"each=200" doc:"all the tasks that it is independent of"`
-		Clear         []string  `json:"clear,omitzero" is:"enum=body|criteria|tags|after|paths|assignee|independent_of" doc:"fields to empty"`
+		Clear         []string  `json:"clear,omitzero" is:"enum=body|criteria|tags|after|gates|paths|assignee|independent_of" doc:"fields to empty"`
 	}
 	TaskRetireIn struct {
 		Task         int64       `json:"task" is:"required" doc:"the task's number"`

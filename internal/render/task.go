@@ -79,6 +79,7 @@ func (t *Text) standing(task *api.Task) string {
 	case task.Review != "":
 		facts[0] += " (" + strings.Replace(words(task.Review), "self ", "self-", 1) + ")"
 	}
+	add(len(task.Drift) > 0, "evidence drifted")
 	add(task.Upkeep != "", "upkeep")
 	add(task.Assignee != "" && task.State == api.TaskOpen, "for %s", task.Assignee)
 	add(task.OfferedTo != "", "offered to %s", task.OfferedTo)
@@ -118,6 +119,9 @@ func (t *Text) task(task *api.Task) {
 	} else {
 		t.latest(task)
 	}
+	t.drift(task.Drift)
+	t.taskGates(task.GateStates)
+	t.noticeReceipts(task.Notices)
 	if task.Shortened {
 		t.Line("Text was cut to fit the budget.")
 	}

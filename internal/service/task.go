@@ -9,7 +9,7 @@ import (
 func init() {
 	handle(api.TaskAdd, task.Add)
 	handle(api.TaskPlan, task.Plan)
-	handle(api.TaskGet, task.Get)
+	handle(api.TaskGet, getTask)
 	handle(api.TaskList, task.List)
 	handle(api.TaskProgress, task.Progress)
 	handle(api.TaskConfirm, task.Confirm)

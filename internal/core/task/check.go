@@ -17,7 +17,7 @@ func loadToCheck(c *core.Call, number int64, check api.Check) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(t.mayCheck(c), evidence.Check(check.Evidence)); err != nil {
+	if err := cmp.Or(t.mayCheck(c), evidence.Resolve(c, check.Evidence)); err != nil {
 		return nil, err
 	}
 	c.Exec(`DELETE FROM check_offers WHERE space = ? AND handle = ? AND task = ?`, c.Space, c.Me(), number)

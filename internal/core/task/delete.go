@@ -59,5 +59,5 @@ func (t *Task) mayDelete(c *core.Call) error {
 		return api.Errorf(api.TaskWaitedOn, "task %d is a prerequisite of %s", t.Number, numbered(dependants)).
 			WithFix("Change those first, or close this one with `task.retire`.").With("dependants", dependants)
 	}
-	return nil
+	return newGraph(c).keepApprovals(t, t.WaitsForGates)
 }

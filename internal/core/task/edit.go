@@ -51,7 +51,8 @@ func (g *graph) apply(t *Task, e edit) (w api.TaskWords, err error) {
 			}
 		}
 	}
-	return w, nil
+	w.Gates, err = g.regate(t, w.After, e.Gates)
+	return w, err
 }
 
 // checkWorker refuses a handle that could never take a task.
@@ -117,6 +118,7 @@ func Change(c *core.Call, in *api.TaskChangeIn) (api.TaskOut, error) {
 			return api.TaskOut{}, err
 		}
 	}
+	t.WaitsForGates = g.uncleared(words.Gates)
 	t.change(c, words, in.Reason)
 	return t.answer(c), nil
 }
@@ -146,6 +148,8 @@ func cleared(e edit) edit {
 			e.Paths = []string{}
 		case "after":
 			e.After = []api.TaskRef{}
+		case "gates":
+			e.Gates = []int64{}
 		case "independent_of":
 			e.IndependentOf = []api.TaskRef{}
 		}

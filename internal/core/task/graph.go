@@ -18,6 +18,7 @@ type graph struct {
 	c        *core.Call
 	tasks    map[int64]*Task
 	keys     map[string]int64
+	gates    map[int64]api.Gate
 	loopFree map[int64]bool
 	// rewired is set once a stored task's prerequisites have changed. Until then
 	// no stored task can lead to a draft, so loops need no search through them.
@@ -25,7 +26,7 @@ type graph struct {
 }
 
 func newGraph(c *core.Call) *graph {
-	return &graph{c: c, tasks: map[int64]*Task{}, keys: map[string]int64{}, loopFree: map[int64]bool{}}
+	return &graph{c: c, tasks: map[int64]*Task{}, keys: map[string]int64{}, gates: map[int64]api.Gate{}, loopFree: map[int64]bool{}}
 }
 
 func (g *graph) add(key string, t *Task) {

@@ -92,12 +92,12 @@ func (g *graph) draft(field string, entries []api.PlanEntry) ([]*Task, error) {
 	for i, entry := range entries {
 		words, err := g.apply(tasks[i], edit{
 			Title: entry.Title, Body: &entry.Body, Criteria: entry.Criteria, Tags: entry.Tags, Priority: entry.Priority,
-			After: entry.After, Paths: entry.Paths, Assignee: &entry.Assignee, IndependentOf: entry.IndependentOf,
+			After: entry.After, Gates: entry.Gates, Paths: entry.Paths, Assignee: &entry.Assignee, IndependentOf: entry.IndependentOf,
 		})
 		if err != nil {
 			return nil, blame(i, err)
 		}
-		tasks[i].TaskWords, tasks[i].WaitsFor = words, g.unmet(words.After)
+		tasks[i].TaskWords, tasks[i].WaitsFor, tasks[i].WaitsForGates = words, g.unmet(words.After), g.uncleared(words.Gates)
 	}
 	for i, t := range tasks {
 		if err := g.refuseLoop(t); err != nil {

@@ -23,7 +23,7 @@ func Finish(c *core.Call, in *api.TaskDoneIn) (*Task, error) {
 		return nil, t.changedSince(c, known).WithFix("Read the change and make your work meet it, then finish with revision %d.", t.Revision)
 	}
 	t.Deferred = false // finishing a parked task is no harm; finishing one before its prerequisites is
-	if err := cmp.Or(t.notWaiting(), evidence.Check(in.Evidence), checkCheckout(c, in.Checkout)); err != nil {
+	if err := cmp.Or(t.notWaiting(), evidence.Resolve(c, in.Evidence), checkCheckout(c, in.Checkout)); err != nil {
 		return nil, err
 	}
 	result, err := resultOf(c, t, in)
@@ -33,7 +33,10 @@ func Finish(c *core.Call, in *api.TaskDoneIn) (*Task, error) {
 	t.endClaim(c, api.TaskIsDone)
 	result = t.record(c, api.EntryResult, result)
 	t.Result, t.ResultEntry, t.DoneAt, t.ClaimRevision = &result, result.ID, c.Now, t.Revision
-	t.settle(c)
+	t.cite(c, in.Evidence)
+	if t.settle(c); t.State == api.TaskIsDone {
+		Advanced(c, t, linkedTo(c, linkAfter, t.Number))
+	}
 	return t, nil
 }
 
@@ -83,10 +86,12 @@ func (t *Task) accept(c *core.Call, review api.Review) {
 	withdrawOffers(c, t.Number)
 	journal.Append(c, "task.accepted", t.subject(), journal.Facts{"review": review})
 	t.tell(c, api.ReasonTaskAccepted, "", t.LastHolder)
-	for _, d := range linkedTo(c, linkAfter, t.Number) {
+	dependants := linkedTo(c, linkAfter, t.Number)
+	for _, d := range dependants {
 		d.WaitsFor = without(d.WaitsFor, []int64{t.Number})
 		Save(c, d)
 	}
+	Advanced(c, t, dependants)
 }
 
 // Reassess applies a new review setting to the results that await a check.

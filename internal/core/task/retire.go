@@ -46,6 +46,7 @@ func Retire(c *core.Call, in *api.TaskRetireIn) (out api.TaskRetireOut, err erro
 		}
 	}
 
+	g.bequeath(t, successors, dependants, revised)
 	Create(c, successors...)
 	t.retire(c, in.Reason, numbers)
 	for i, d := range dependants {

@@ -29,6 +29,7 @@ func (t *Task) summary() api.Task {
 // View is the task with its result, its checks and its latest notes.
 func (t *Task) View(c *core.Call) api.Task {
 	view := t.summary()
+	view.GateStates, view.Drift = t.gateStates(c), t.drift(c, t.Result)
 	if t.Entries == 0 || t.Entries == 1 && t.Result != nil {
 		return view // nothing to read, which is the usual case in next and done
 	}
@@ -42,7 +43,7 @@ func (t *Task) View(c *core.Call) api.Task {
 	for _, e := range t.entries(c, first) {
 		switch {
 		case e.ID == t.ResultEntry:
-			view.Result = &e
+			view.Result, view.Drift = &e, t.drift(c, &e)
 		case e.Kind == api.EntryConfirmed && t.ResultEntry != 0 && e.ID > t.ResultEntry:
 			view.Checks = append(view.Checks, e)
 		case e.Kind == api.EntryVoided:
