@@ -100,11 +100,14 @@ func (a *app) run(ctx context.Context, b *bridge.Bridge, call bridge.Call) error
 	}
 	if a.json {
 		_, err = a.stdout.Write(append(reply.Output, '\n'))
+		b.Shown(ctx, len(reply.Output)+1)
 		return err
 	}
 	text, err := b.Text(ctx, call.Op, reply, a.text(a.stdout).Style)
 	if err == nil {
-		_, err = io.WriteString(a.stdout, text.String())
+		var shown int
+		shown, err = io.WriteString(a.stdout, text.String())
+		b.Shown(ctx, shown)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"time"
 
 	"rota/api"
 	"rota/client"
@@ -27,7 +28,7 @@ type retryKey struct{}
 func (h Home) Transport(start Start) api.Transport {
 	send := client.HTTP("http://localhost", &http.Client{Transport: &http.Transport{
 		DisableCompression: true,
-		DisableKeepAlives:  true, // a socket is cheap to open, and an idle one would outlive its bridge
+		IdleConnTimeout:    time.Second, // or it would outlive its bridge
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			return h.connect(ctx, start, ctx.Value(retryKey{}) == true)
 		},

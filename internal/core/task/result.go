@@ -11,6 +11,7 @@ import (
 	"rota/internal/core/evidence"
 	"rota/internal/core/journal"
 	"rota/internal/core/post"
+	"rota/internal/core/tally"
 )
 
 // Finish posts the holder's result and marks the task done.
@@ -25,6 +26,9 @@ func Finish(c *core.Call, in *api.TaskDoneIn) (*Task, error) {
 	t.Deferred = false // finishing a parked task is no harm; finishing one before its prerequisites is
 	if err := cmp.Or(t.notWaiting(), evidence.Resolve(c, in.Evidence), checkCheckout(c, in.Checkout)); err != nil {
 		return nil, err
+	}
+	if t.Upkeep != "" {
+		return t, t.finishChore(c, in)
 	}
 	result, err := resultOf(c, t, in)
 	if err != nil {
@@ -72,10 +76,11 @@ func resultOf(c *core.Call, t *Task, in *api.TaskDoneIn) (api.TaskEntry, error) 
 
 // settle saves a done task, and accepts it if it has the checks that it needs.
 func (t *Task) settle(c *core.Call) {
-	if t.Upkeep != "" || t.Confirmations < c.Settings().ChecksNeeded() {
+	if t.Confirmations < c.Settings().ChecksNeeded() {
 		Save(c, t)
 		return
 	}
+	tally.Accepted(c, t.DoneAt)
 	t.accept(c, t.review(c))
 }
 

@@ -125,6 +125,7 @@ func Save(c *core.Call, t *Task) {
 	before, now := t.saved, t.filing()
 	refile(c, t.Number, before, now)
 	t.saved = now
+	t.choreSaved(c, before)
 
 	c.DueBy(t.ClaimEndsAt)
 	c.DueBy(t.DeferredUntil)

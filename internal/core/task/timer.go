@@ -6,6 +6,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/identity"
+	"rota/internal/core/tally"
 	"rota/internal/store"
 )
 
@@ -60,6 +61,7 @@ func (t *Task) lapse(c *core.Call) {
 	t.endClaim(c, api.TaskOpen)
 	t.Lapsed = true
 	t.Lapses++
+	tally.Lapse(c)
 	t.record(c, api.EntryLapsed, api.TaskEntry{Member: holder.Handle})
 	Save(c, t)
 	t.tell(c, api.ReasonTaskLapsed, "", holder.Handle, holder.Operator)

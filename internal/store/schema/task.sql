@@ -27,6 +27,7 @@ CREATE TABLE tasks (
     entries         BIGINT NOT NULL,
     updated_at      BIGINT NOT NULL,
     upkeep          TEXT NOT NULL,
+    named           BIGINT NOT NULL DEFAULT 0, -- a bit for each signal that a task review named it for
     source          TEXT NOT NULL,
     created_by      TEXT NOT NULL,
     created_at      BIGINT NOT NULL,
@@ -38,6 +39,10 @@ CREATE INDEX tasks_to_check ON tasks (space, done_at, number) WHERE state = 'don
 CREATE INDEX tasks_by_holder ON tasks (space, holder, number) WHERE holder <> '';
 CREATE INDEX tasks_deferred ON tasks (space, deferred_until) WHERE deferred = 1;
 CREATE UNIQUE INDEX tasks_by_source ON tasks (space, source) WHERE source <> '';
+CREATE INDEX tasks_ready_again ON tasks (space, ready, last_holder) WHERE ready = 1 AND last_holder <> '';
+-- A task leaves these two when a review names it, so that next reads one entry of each.
+CREATE INDEX tasks_untaken ON tasks (space, ready_at, number) WHERE ready = 1 AND (named & 2) = 0;
+CREATE INDEX tasks_lapsing ON tasks (space, updated_at, number) WHERE lapses > 0 AND result = 0 AND state <> 'retired' AND (named & 4) = 0;
 
 CREATE TABLE task_revisions (
     space    BIGINT NOT NULL,
