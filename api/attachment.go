@@ -28,7 +28,7 @@ type (
 var (
 	AttachmentAdd = declare[AttachmentAddIn, AttachmentOut](Spec{
 		Name: "attachment.add", Summary: "Store a file, to cite as sha256:HEX.",
-		Write: true, Role: Writer, Large: true, Example: "--file test.log",
+		Write: true, Role: Writer, Who: Posters, Large: true, Example: "--file test.log",
 	})
 	AttachmentGet = declare[AttachmentIn, AttachmentOut](Spec{
 		Name: "attachment.get", Summary: "Read an attachment.", Role: Reader, Args: []string{"sha256"},

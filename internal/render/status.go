@@ -29,5 +29,20 @@ func (t *Text) Status(out api.StatusOut) {
 	for _, task := range out.Holding {
 		t.taskRow(task)
 	}
+	for _, a := range out.Owes {
+		t.Row(api.Quote{Byline: a.Byline, Text: a.Question}, "You owe ask", fmt.Sprint(a.Number), t.cell(string(a.State)))
+	}
+	for _, a := range out.Awaits {
+		t.Line("Your ask %d to %s is %s.", a.Number, a.To, a.State)
+	}
+	if out.Dossier != 0 {
+		t.Line("Your saved state: %s", t.Call(api.PostGet.Spec, "post", out.Dossier))
+	}
+	if out.Paused {
+		t.Line("The space is paused: nobody is woken.")
+	}
+	for _, note := range out.Notes {
+		t.Row(note.Quote, t.nameCalls(note.Line))
+	}
 	t.Then("%s", out.Next)
 }

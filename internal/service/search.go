@@ -7,6 +7,7 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/doc"
 	"rota/internal/core/post"
 	"rota/internal/core/search"
 	"rota/internal/core/task"
@@ -14,45 +15,102 @@ import (
 
 func init() { handle(api.Search, find) }
 
-// find lists an exact match of an old id first, then tasks, then posts.
+// find lists exact matches of a fingerprint or an old id first, then tasks,
+// documents and posts.
 func find(c *core.Call, in *api.SearchIn) (api.List[api.Hit], error) {
 	skip, err := core.AfterNumber(in.Page)
 	if err != nil {
 		return api.List[api.Hit]{}, err
 	}
-	low, high := search.Posts, search.Tasks
+	if in.Q == "" && in.Fingerprint == "" {
+		return api.List[api.Hit]{}, api.Errorf(api.Invalid, "there is nothing to search for").WithFix("Give q, fingerprint or both.").With("field", "q")
+	}
+	low, high := search.Posts, search.Posts
 	switch in.Kind {
+	case "":
+		high = search.Tasks
 	case "task":
-		low = search.Tasks
-	case "post":
-		high = search.Posts
+		low, high = search.Tasks, search.Tasks
+	case "doc":
+		low, high = search.Documents, search.Documents
 	}
-	places := search.Find(c, in.Q, low, high)
-	capped := len(places) == core.CountCap
-	if t := task.BySource(c, strings.TrimSpace(in.Q)); t != nil && high == search.Tasks && t.State != api.TaskDeleted {
-		exact := search.PlaceOf(search.Tasks, t.Number)
-		places = slices.Insert(slices.DeleteFunc(places, func(p search.Place) bool { return p == exact }), 0, exact)
+	exact := exactMatches(c, in, low, high)
+	matches := search.Find(c, in.Q, low, high)
+	capped := len(matches) == core.CountCap || len(exact) >= core.CountCap
+	isExact := map[search.Place]bool{}
+	for _, p := range exact {
+		isExact[p] = true
 	}
+	places := slices.Concat(exact, slices.DeleteFunc(matches, func(p search.Place) bool { return isExact[p] }))
+	if high == search.Posts && in.Kind != "post" {
+		places = postPlaces(post.OfKind(c, postNumbers(places), api.PostKind(in.Kind)))
+	}
+
 	rest := places[min(int(skip), len(places)):]
-	hits := make([]api.Hit, min(len(rest), in.Size()+1))
+	rest = rest[:min(len(rest), in.Size()+1)]
+	hits := describe(c, rest)
 	for i := range hits {
-		if hits[i], err = describe(c, rest[i]); err != nil {
-			return api.List[api.Hit]{}, err
-		}
+		hits[i].Exact = isExact[rest[i]]
 	}
 	list := core.PageOf(in.Page, hits, int64(len(places)), func(api.Hit) string { return core.NumberCursor(skip + int64(min(len(hits), in.Size()))) })
 	list.TotalCapped = capped
 	return list, nil
 }
 
-func describe(c *core.Call, p search.Place) (api.Hit, error) {
-	if p.Kind() == search.Posts {
-		found, err := post.Load(c, p.Number())
-		return api.Hit{Kind: "post", Number: found.Number, Title: cmp.Or(found.Title, core.Headline(found.Body)), Byline: found.Byline}, err
+func exactMatches(c *core.Call, in *api.SearchIn, low, high search.Kind) (exact []search.Place) {
+	q := strings.TrimSpace(in.Q)
+	if low == search.Posts {
+		exact = postPlaces(post.Marked(c, cmp.Or(in.Fingerprint, q)))
 	}
-	t, err := task.Load(c, p.Number())
-	if err != nil {
-		return api.Hit{}, err
+	if high == search.Tasks && q != "" {
+		if t := task.BySource(c, q); t != nil && t.State != api.TaskDeleted {
+			exact = append(exact, search.PlaceOf(search.Tasks, t.Number))
+		}
 	}
-	return api.Hit{Kind: "task", Number: t.Number, State: string(t.State), Source: t.Source, Title: t.Title, Byline: t.Byline}, nil
+	return exact
+}
+
+func postPlaces(numbers []int64) []search.Place {
+	places := make([]search.Place, len(numbers))
+	for i, n := range numbers {
+		places[i] = search.PlaceOf(search.Posts, n)
+	}
+	return places
+}
+
+func postNumbers(places []search.Place) []int64 { return numbersOf(places, search.Posts) }
+
+func numbersOf(places []search.Place, kind search.Kind) (numbers []int64) {
+	for _, p := range places {
+		if p.Kind() == kind {
+			numbers = append(numbers, p.Number())
+		}
+	}
+	return numbers
+}
+
+func describe(c *core.Call, places []search.Place) []api.Hit {
+	hits := make([]api.Hit, len(places))
+	for _, t := range task.LoadAll(c, numbersOf(places, search.Tasks)) {
+		hits[slices.Index(places, search.PlaceOf(search.Tasks, t.Number))] = api.Hit{
+			Kind: "task", Number: t.Number, State: string(t.State), Source: t.Source, Title: t.Title, Byline: t.Byline,
+		}
+	}
+	posts := post.LoadAll(c, postNumbers(places))
+	for i, place := range places {
+		switch place.Kind() {
+		case search.Posts:
+			p := posts[place.Number()]
+			hits[i] = api.Hit{Kind: "post", Number: p.Number, PostKind: p.Kind, Title: post.Headline(p).Text, Byline: p.Byline}
+			if p.Retracted {
+				hits[i].State = "retracted"
+			} else if p.ReplacedBy != 0 {
+				hits[i].State = "replaced"
+			}
+		case search.Documents:
+			v := doc.Indexed(c, place.Number())
+			hits[i] = api.Hit{Kind: "doc", Name: v.Name, Number: v.Number, Title: core.Headline(v.Summary), Byline: v.Byline}
+		}
+	}
+	return hits
 }

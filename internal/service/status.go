@@ -13,6 +13,11 @@ import (
 
 func init() { handle(api.Status, status) }
 
+var statusParts []func(*core.Call, *api.StatusOut)
+
+// onStatus registers what a subject adds to status, mostly to its Notes.
+func onStatus(add func(*core.Call, *api.StatusOut)) { statusParts = append(statusParts, add) }
+
 func status(c *core.Call, _ *api.None) (api.StatusOut, error) {
 	out := api.StatusOut{
 		Space: c.Info.Name, Terms: space.Terms(c), Tasks: task.Counts(c, ""),
@@ -38,6 +43,9 @@ func status(c *core.Call, _ *api.None) (api.StatusOut, error) {
 		out.Next = "To take or check a task, call `next` with a name: --as NAME or ROTA_AS."
 	default:
 		out.Next = "Call `next`."
+	}
+	for _, add := range statusParts {
+		add(c, &out)
 	}
 	return out, nil
 }

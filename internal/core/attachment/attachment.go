@@ -40,3 +40,11 @@ func Get(c *core.Call, in *api.AttachmentIn) (api.AttachmentOut, error) {
 	c.Get(`SELECT content FROM attachments WHERE space = ? AND sha256 = ?`, c.Space, a.SHA256).Scan(&a.Content)
 	return api.AttachmentOut{Attachment: a}, err
 }
+
+// Erase deletes an attachment, if the member stored it.
+func Erase(c *core.Call, name, author string) {
+	if a, err := Describe(c, name); err == nil && a.Author == author {
+		c.Exec(`DELETE FROM attachments WHERE space = ? AND sha256 = ?`, c.Space, a.SHA256)
+		journal.Append(c, "attachment.erased", "sha256:"+a.SHA256, nil)
+	}
+}
