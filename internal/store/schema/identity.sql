@@ -20,3 +20,4 @@ CREATE TABLE tokens (
     revoked_at BIGINT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX tokens_by_parent ON tokens (parent) WHERE parent > 0;
+CREATE INDEX tokens_by_handle ON tokens (handle);
