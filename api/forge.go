@@ -25,6 +25,9 @@ type Push struct {
 	Authors []string `json:"authors,omitempty"`
 }
 
+// NoHead is the head of a branch that does not exist.
+const NoHead = "0"
+
 // Inputs and outputs of the operations on forges and pushes.
 type (
 	ForgeOut struct {
@@ -58,6 +61,7 @@ type (
 		// Reporting once one has been heard from.
 		Connected bool `json:"connected"`
 		Reporting bool `json:"reporting"`
+		Paused    bool `json:"paused,omitzero"` // the space is, so no push should wake anyone
 	}
 	PushAckIn struct {
 		BranchIn

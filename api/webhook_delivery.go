@@ -33,8 +33,8 @@ type Wake struct {
 	Space        string    `json:"space"`
 	Subscription int64     `json:"subscription"`
 	Scope        Scope     `json:"scope"`
-	// The news is past After and up to Cursor: inbox ids for the scope inbox, and
-	// otherwise cursors of the journal.
+	// The news is past After and up to Cursor. These are cursors of inbox.list for
+	// the scope inbox, and otherwise of event.list.
 	After  Cursor `json:"after"`
 	Cursor Cursor `json:"cursor"`
 }

@@ -30,6 +30,6 @@ func (s *Server) addWebhooks() error {
 	service.Bind(s.handlers, api.WebhookKeys, func(*core.Call, *api.None) (api.WebhookKeysOut, error) {
 		return api.WebhookKeysOut{Keys: []string{poster.PublicKey()}}, nil
 	})
-	s.background((&webhook.Sender{Store: s.store, Poster: poster, SteppedClock: s.config.Clock != nil}).Run)
+	s.background((&webhook.Sender{Store: s.store, Poster: poster, Metrics: s.metrics, SteppedClock: s.config.Clock != nil}).Run)
 	return nil
 }

@@ -1,7 +1,11 @@
 package service
 
 import (
+	"fmt"
+	"time"
+
 	"rota/api"
+	"rota/internal/core"
 	"rota/internal/core/subscription"
 )
 
@@ -18,4 +22,26 @@ func init() {
 	handle(api.SubscriptionList, subscription.List)
 	handle(api.SubscriptionAttempts, subscription.Attempts)
 	onVacate(subscription.Vacate)
+	onAttention(failingWebhooks)
+}
+
+// failingAfter keeps a receiver's restart out of a person's attention.
+const failingAfter = time.Minute
+
+// failingWebhooks leaves out the receiver and its error, which are the owner's to see.
+func failingWebhooks(c *core.Call) (items []api.AttentionItem) {
+	for _, s := range subscription.Failing(c, attentionCap) {
+		state := "keeps failing"
+		if s.State == api.SubscriptionStopped {
+			state = "has stopped"
+		} else if c.Now.Sub(s.FailingSince) < failingAfter {
+			continue
+		}
+		items = append(items, api.AttentionItem{
+			Kind: api.Undelivered, Member: s.Owner, Subject: core.Subject("subscription", s.Number), Since: s.FailingSince,
+			What:        fmt.Sprintf("The webhook of %s's subscription %d %s.", s.Owner, s.Number, state),
+			Alternative: "Its owner reads why with `subscription.attempts`, then resumes, pauses or deletes it.",
+		})
+	}
+	return items
 }

@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 
@@ -43,6 +42,9 @@ func (in Intake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (in Intake) take(r *http.Request) (outcome string, err error) {
+	if r.ContentLength > maxPayload {
+		return "", api.Errorf(api.TooLarge, "the payload is over %d MiB", maxPayload>>20).WithFix("Report the push with `push.report`.")
+	}
 	id, secret, err := in.secretOf(r.Context(), r.PathValue("space"))
 	switch {
 	case err != nil:
@@ -50,10 +52,7 @@ func (in Intake) take(r *http.Request) (outcome string, err error) {
 	case secret == "":
 		return "", notSigned()
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, maxPayload))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return "", api.Errorf(api.TooLarge, "the payload is over %d MiB", maxPayload>>20).WithFix("Report the push with `push.report`.")
-	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, maxPayload))
 	if err != nil || !signedWith(secret, r.Header, body) {
 		return "", notSigned()
 	}

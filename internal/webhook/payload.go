@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"rota/api"
+	"rota/internal/core"
 	"rota/internal/core/forge"
 )
 
@@ -83,7 +84,7 @@ func readEvent(header http.Header, body []byte) (forge.Event, error) {
 	if err := json.Unmarshal(body, &p, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return e, api.Errorf(api.Invalid, "the payload is not a %s event: %v", kind, err).WithFix("Send GitHub's or Gitea's own payload.")
 	}
-	if e.Repository = p.Repository.FullName; kind == "push" {
+	if e.Repository = core.Cut(strings.ReplaceAll(p.Repository.FullName, "\x00", ""), 300); kind == "push" {
 		e.Push = p.push()
 	} else {
 		e.Pull = p.pull()

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/VictoriaMetrics/metrics"
+
 	"rota/internal/core"
 	"rota/internal/core/subscription"
 	"rota/internal/store"
@@ -27,8 +29,9 @@ const (
 // node, so a slow receiver holds up only itself, and any node can take over.
 // They follow the topics that writes wake anyway: a write does nothing for them.
 type Sender struct {
-	Store  *store.Store
-	Poster *Poster
+	Store   *store.Store
+	Poster  *Poster
+	Metrics *metrics.Set
 	// SteppedClock is set if the store's clock can jump, so that no timer can be trusted.
 	SteppedClock bool
 }
@@ -111,6 +114,7 @@ func (s *Sender) attempt(ctx context.Context, ref subscription.Ref, quietTo int6
 		return err
 	}
 	outcome := s.Poster.post(ctx, d.Receiver, d.ID, d.Body, "").Outcome
+	s.Metrics.GetOrCreateCounter(`rota_webhook_attempts_total{outcome="` + outcome.Word() + `"}`).Inc()
 	ctx = context.WithoutCancel(ctx)
 	if err := s.Store.Write(ctx, ref.Space, inSpace(func(c *core.Call) { subscription.Settle(c, ref.Number, d, outcome) })); err != nil || !outcome.Gone() {
 		return err

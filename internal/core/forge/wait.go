@@ -1,10 +1,12 @@
 package forge
 
 import (
+	"cmp"
 	"slices"
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/member"
 )
 
 // mark is how far the caller has seen a branch. Keeping it between waits is
@@ -27,7 +29,9 @@ func markOf(c *core.Call, name string) (m mark, err error) {
 	return m, nil
 }
 
-func (m mark) save(c *core.Call) {
+func (m *mark) pass(p api.Push) { m.push, m.head = p.Number, cmp.Or(p.After, api.NoHead) }
+
+func (m *mark) save(c *core.Call) {
 	c.Exec(`INSERT INTO push_marks (space, handle, branch, push, head) VALUES (?, ?, ?, ?, ?)
 		ON CONFLICT (space, handle, branch) DO UPDATE SET push = excluded.push, head = excluded.head`, c.Space, c.Me(), m.branch, m.push, m.head)
 }
@@ -45,19 +49,19 @@ func Wait(c *core.Call, in *api.PushWaitIn) (out api.PushWaitOut, err error) {
 		more = len(unseen) == pushesAtOnce
 		for _, p := range unseen {
 			own := slices.Equal(p.Authors, []string{c.Me()})
-			toldByRemote := len(out.Pushes) == 0 && p.After != "" && p.After == m.head
+			toldByRemote := len(out.Pushes) == 0 && cmp.Or(p.After, api.NoHead) == m.head
 			switch {
 			case !own && !toldByRemote:
 				out.Pushes = append(out.Pushes, p)
 			case len(out.Pushes) == 0:
-				m.push, m.head = p.Number, p.After
+				m.pass(p)
 			}
 		}
 	}
 	if m != start {
 		m.save(c)
 	}
-	if len(out.Pushes) == 0 && c.Await(topic(m.branch)) {
+	if out.Paused = member.Paused(c); (len(out.Pushes) == 0 || out.Paused) && c.Await(topic(m.branch)) {
 		return out, nil
 	}
 	forge, hooked := Get(c), c.Count("push_reports") > 0
@@ -75,13 +79,14 @@ func Ack(c *core.Call, in *api.PushAckIn) (api.None, error) {
 	case in.Push == 0 && in.Head == "":
 		return api.None{}, api.Errorf(api.Invalid, "neither push nor head was given").WithFix("Give the number that `push.wait` showed.")
 	case in.Push == 0:
-		if m.head, err = head("head", in.Head); err != nil {
+		if in.Head, err = head("head", in.Head); err != nil {
 			return api.None{}, err
 		}
+		m.head = cmp.Or(in.Head, api.NoHead)
 	case len(seen) == 0:
 		return api.None{}, api.Errorf(api.NotFound, "this branch has no push %d", in.Push).WithFix("Give the number that `push.wait` showed.")
 	case in.Push > m.push:
-		m.push, m.head = in.Push, seen[0].After
+		m.pass(seen[0])
 	}
 	m.save(c)
 	return api.None{}, nil

@@ -1,8 +1,6 @@
 package subscription
 
 import (
-	"fmt"
-
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/identity"
@@ -69,11 +67,11 @@ func (r *record) stop(c *core.Call, o *obstacle) {
 		r.position, r.Error = unstarted, o.why
 	} else {
 		r.fail(c, o.why)
-		text := fmt.Sprintf("Subscription %d of %s, to %s, has stopped: %s.", r.Number, r.Owner, r.Domain, o.why)
+		item := api.InboxItem{Reason: api.ReasonWebhookStopped, ItemDetail: api.ItemDetail{Member: r.Owner, Subject: r.subject()}, Quote: api.Quote{Text: o.why}}
 		owner, _ := identity.Find(c.Tx, r.Owner)
 		for _, to := range []string{r.Owner, owner.Operator} {
 			if hasAccess(c, to) {
-				inbox.Tell(c, to, api.InboxItem{Reason: api.ReasonWebhookStopped, Quote: api.Quote{Text: text}})
+				inbox.Tell(c, to, item)
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/member"
 	"rota/internal/store"
 )
 
@@ -25,6 +26,8 @@ const (
 	maxBackoff    = time.Hour
 	maxRetryAfter = 24 * time.Hour
 	keptAttempts  = 100
+
+	askBudgetAgain = time.Minute
 )
 
 // Ref names a subscription on the server.
@@ -63,7 +66,7 @@ func Look(c *core.Call, number, quietTo int64) Outlook {
 	var n news
 	o.Ready, o.Wait, n = r.due(c, quietTo)
 	o.QuietTo = max(quietTo, n.quietTo)
-	if !o.Ready && o.Wait == 0 {
+	if !o.Ready && (o.Wait == 0 || r.withheld > 0) {
 		o.Topics = append(o.Topics, store.Topic{Space: c.Space, Name: r.source()})
 	}
 	return o
@@ -71,9 +74,13 @@ func Look(c *core.Call, number, quietTo int64) Outlook {
 
 // due reports whether an attempt is due, or else how long until that may change.
 func (r *record) due(c *core.Call, quietTo int64) (now bool, wait time.Duration, n news) {
+	if member.Paused(c) {
+		return false, 0, n
+	}
 	at := r.dueAt
 	if r.delivery == "" {
 		switch n = r.newsAfter(c, quietTo); {
+		case !n.since.IsZero() && n.newest <= r.withheld: // and nothing has come since
 		case !n.since.IsZero():
 			at = n.since.Add(r.Debounce.Std())
 		case n.more:
@@ -112,6 +119,10 @@ func Claim(c *core.Call, number, quietTo int64, issuer string) *Delivery {
 	switch {
 	case !now:
 		return nil
+	case r.delivery == "" && !r.withinBudget(c):
+		r.withheld, r.dueAt = n.newest, c.Now.Add(askBudgetAgain)
+		r.save(c)
+		return nil
 	case r.delivery == "":
 		r.open(c, n, issuer)
 	case r.tries >= maxTries: // the last attempt's node died
@@ -121,7 +132,7 @@ func Claim(c *core.Call, number, quietTo int64, issuer string) *Delivery {
 	r.tries, r.attempt, r.sending, r.dueAt = r.tries+1, r.attempt+1, true, c.Now.Add(lease)
 	r.save(c)
 	c.Exec(`INSERT INTO webhook_attempts (space, subscription, number, delivery, position, at, took, outcome, status, error) VALUES (?, ?, ?, ?, ?, ?, 0, ?, 0, '')`,
-		c.Space, r.Number, r.attempt, r.delivery, core.NumberCursor(r.position), c.Now, api.AttemptUnknown)
+		c.Space, r.Number, r.attempt, r.delivery, r.cursor(r.position), c.Now, api.AttemptUnknown)
 	c.Exec(`DELETE FROM webhook_attempts WHERE space = ? AND subscription = ? AND number <= ?`, c.Space, r.Number, r.attempt-keptAttempts)
 	return &Delivery{receiver, r.delivery, r.body, r.attempt}
 }
@@ -131,9 +142,9 @@ func (r *record) open(c *core.Call, n news, issuer string) {
 	r.delivery = "msg_" + rand.Text()
 	r.body, _ = json.Marshal(api.Wake{ // plain values
 		ID: r.delivery, Type: api.DeliveryWake, Timestamp: n.since, Issuer: issuer, Space: c.Info.Name, Subscription: r.Number, Scope: r.Scope,
-		After: api.Cursor(core.NumberCursor(r.position)), Cursor: api.Cursor(core.NumberCursor(n.newest)),
+		After: r.cursor(r.position), Cursor: r.cursor(n.newest),
 	})
-	r.position = n.newest
+	r.position, r.withheld = n.newest, 0
 }
 
 // Outcome is how an attempt went.
@@ -144,17 +155,21 @@ type Outcome struct {
 	Took       time.Duration
 }
 
+// Word is the outcome as an attempt shows it.
+func (o Outcome) Word() string {
+	if o.Error != "" {
+		return api.AttemptFailed
+	}
+	return api.AttemptAccepted
+}
+
 // Gone reports whether the receiver wants no more deliveries.
 func (o Outcome) Gone() bool { return o.Status == http.StatusGone }
 
 // Settle records an attempt's outcome, and schedules what follows from it.
 func Settle(c *core.Call, number int64, d *Delivery, o Outcome) {
-	outcome := api.AttemptAccepted
-	if o.Error != "" {
-		outcome = api.AttemptFailed
-	}
 	c.Exec(`UPDATE webhook_attempts SET took = ?, outcome = ?, status = ?, error = ? WHERE space = ? AND subscription = ? AND number = ?`,
-		o.Took.Round(time.Millisecond), outcome, o.Status, o.Error, c.Space, number, d.attempt)
+		o.Took.Round(time.Millisecond), o.Word(), o.Status, o.Error, c.Space, number, d.attempt)
 	r := find(c, number)
 	if r == nil || r.attempt != d.attempt || !r.sending {
 		return // the delivery was dropped, or the lease ran out

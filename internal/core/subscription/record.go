@@ -17,6 +17,7 @@ type record struct {
 	api.Subscription
 	tokenHolder string
 	position    int64
+	withheld    int64
 	delivery    string
 	body        []byte
 	tries       int
@@ -27,7 +28,7 @@ type record struct {
 
 const selectRecords = `
 	SELECT number, owner, webhook, domain, scope, conversation, channel, events, debounce, created_at,
-		token_holder, state, position, delivery, body, tries, attempt, sending, due_at, error, failing_since, delivered_at
+		token_holder, state, position, withheld, delivery, body, tries, attempt, sending, due_at, error, failing_since, delivered_at
 	FROM subscriptions WHERE space = ?`
 
 func query(c *core.Call, condition string, args ...any) []*record {
@@ -36,7 +37,7 @@ func query(c *core.Call, condition string, args ...any) []*record {
 	for i, row := range rows {
 		r := &record{}
 		row.Scan(&r.Number, &r.Owner, &r.Webhook, &r.Domain, &r.Scope, &r.Conversation, &r.Channel, store.JSON(&r.Events), &r.Debounce, &r.CreatedAt,
-			&r.tokenHolder, &r.State, &r.position, &r.delivery, &r.body, &r.tries, &r.attempt, &r.sending, &r.dueAt, &r.Error, &r.FailingSince, &r.DeliveredAt)
+			&r.tokenHolder, &r.State, &r.position, &r.withheld, &r.delivery, &r.body, &r.tries, &r.attempt, &r.sending, &r.dueAt, &r.Error, &r.FailingSince, &r.DeliveredAt)
 		records[i] = r
 	}
 	return records
@@ -52,18 +53,18 @@ func find(c *core.Call, number int64) *record {
 func (r *record) insert(c *core.Call) {
 	c.Exec(`
 		INSERT INTO subscriptions (space, number, owner, webhook, domain, scope, conversation, channel, events, debounce, created_at,
-			token_holder, state, position, delivery, body, tries, attempt, sending, due_at, error, failing_since, delivered_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, 0, '', ?, 0, 0, 0, 0, '', 0, 0)`,
+			token_holder, state, position, withheld, delivery, body, tries, attempt, sending, due_at, error, failing_since, delivered_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, 0, 0, '', ?, 0, 0, 0, 0, '', 0, 0)`,
 		c.Space, r.Number, r.Owner, r.Webhook, r.Domain, r.Scope, r.Conversation, r.Channel, store.JSON(r.Events), r.Debounce, r.CreatedAt, r.State, r.body)
 }
 
 // save writes what can change, and has every node look again.
 func (r *record) save(c *core.Call) {
 	c.Exec(`
-		UPDATE subscriptions SET token_holder = ?, state = ?, position = ?, delivery = ?, body = ?, tries = ?, attempt = ?,
+		UPDATE subscriptions SET token_holder = ?, state = ?, position = ?, withheld = ?, delivery = ?, body = ?, tries = ?, attempt = ?,
 			sending = ?, due_at = ?, error = ?, failing_since = ?, delivered_at = ?
 		WHERE space = ? AND number = ?`,
-		r.tokenHolder, r.State, r.position, r.delivery, r.body, r.tries, r.attempt,
+		r.tokenHolder, r.State, r.position, r.withheld, r.delivery, r.body, r.tries, r.attempt,
 		r.sending, r.dueAt, r.Error, r.FailingSince, r.DeliveredAt, c.Space, r.Number)
 	c.Wake(r.subject())
 }
@@ -92,7 +93,7 @@ func (r *record) endDelivery() {
 
 func (r *record) view() api.Subscription {
 	s := r.Subscription
-	if r.State == api.SubscriptionActive && !r.sending {
+	if r.State == api.SubscriptionActive && r.delivery != "" && !r.sending {
 		s.NextAttemptAt = r.dueAt
 	}
 	return s

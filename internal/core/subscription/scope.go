@@ -9,6 +9,8 @@ import (
 	"rota/internal/core"
 	"rota/internal/core/inbox"
 	"rota/internal/core/journal"
+	"rota/internal/core/member"
+	"rota/internal/core/post"
 	"rota/internal/store"
 )
 
@@ -41,8 +43,12 @@ func checkScope(c *core.Call, in *api.SubscriptionCreateIn) error {
 				WithFix("Give one such as task.done, or a group such as task.*; `event.list` shows them.").With("field", "events")
 		}
 	}
-	if in.Scope == api.ScopeChannel {
+	switch in.Scope {
+	case api.ScopeChannel: // which may have no post yet
 		return core.CheckName("channel", in.Channel)
+	case api.ScopeConversation:
+		_, err := post.GetConversation(c, &api.ConversationGetIn{Conversation: in.Conversation})
+		return err
 	}
 	return nil
 }
@@ -60,10 +66,23 @@ func (r *record) source() string {
 // newest is the position of the present.
 func (r *record) newest(c *core.Call) (position int64) {
 	if r.Scope == api.ScopeInbox {
-		return c.Count("inbox")
+		return inbox.Latest(c, r.Owner)
 	}
 	c.Get(`SELECT seq FROM events WHERE space = ? ORDER BY seq DESC LIMIT 1`, c.Space).Scan(&position)
 	return position
+}
+
+// cursor is a position as the list of the subscription's scope takes it.
+func (r *record) cursor(position int64) api.Cursor {
+	if r.Scope == api.ScopeInbox {
+		return inbox.CursorAt(position)
+	}
+	return api.Cursor(core.NumberCursor(position))
+}
+
+// withinBudget charges a wake for mail to the owner, as any other route does.
+func (r *record) withinBudget(c *core.Call) bool {
+	return r.Scope != api.ScopeInbox || inbox.Wake(c, member.StateOf(c, r.Owner))
 }
 
 // news is what a subscription has to deliver.
@@ -78,7 +97,7 @@ type news struct {
 // newsAfter looks past the subscription's position, and past quietTo.
 func (r *record) newsAfter(c *core.Call, quietTo int64) (n news) {
 	if r.Scope == api.ScopeInbox {
-		c.Get(`SELECT MIN(at), MAX(id) FROM inbox WHERE space = ? AND handle = ? AND id > ?`, c.Space, r.Owner, r.position).Scan(&n.since, &n.newest)
+		n.since, n.newest = inbox.WakingAfter(c, r.Owner, r.position)
 		return n
 	}
 	n.quietTo = max(r.position, quietTo)

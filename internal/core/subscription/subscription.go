@@ -155,8 +155,8 @@ func List(c *core.Call, in *api.Page) (api.List[api.Subscription], error) {
 }
 
 // Failing lists the subscriptions whose receivers do not take their deliveries.
-func Failing(c *core.Call) []api.Subscription {
-	return views(query(c, ` AND failing_since > 0 ORDER BY failing_since LIMIT ?`, core.CountCap))
+func Failing(c *core.Call, limit int) []api.Subscription {
+	return views(query(c, ` AND failing_since > 0 ORDER BY failing_since LIMIT ?`, limit))
 }
 
 func views(records []*record) []api.Subscription {

@@ -26,6 +26,7 @@ CREATE TABLE subscriptions (
     token_holder  TEXT NOT NULL,   -- the owner, or the operator whose token it used
     state         TEXT NOT NULL,
     position      BIGINT NOT NULL, -- the newest event or item that a delivery stands for
+    withheld      BIGINT NOT NULL, -- the newest item for which the wake budget refused
     delivery      TEXT NOT NULL,   -- the id of the one under way
     body          BLOB NOT NULL,   -- and its exact bytes
     tries         BIGINT NOT NULL, -- of that delivery
