@@ -47,7 +47,7 @@ func New(connect Connect) *mcp.Server {
 }
 
 func (t tool) answer(ctx context.Context, req *mcp.CallToolRequest, connect Connect) (string, error) {
-	values, err := input.Parse(req.Params.Arguments)
+	values, err := input.ParseArguments(req.Params.Arguments)
 	if err != nil {
 		return "", err
 	}
@@ -78,10 +78,12 @@ func (t tool) answer(ctx context.Context, req *mcp.CallToolRequest, connect Conn
 		return "", err
 	}
 	text, err := b.Text(ctx, r.op, reply, style)
-	return text.Part(r.part, MaxResult, func(n, of int) string {
+	part := text.Part(r.part, MaxResult, func(n, of int) string {
 		if r.op.Write {
 			return "The rest is cut. Read it all with call task.get, or the get or list operation of whatever this is."
 		}
 		return fmt.Sprintf("Part %d of %d. For the rest: call operation=%q with the same input and part=%d.", n, of, r.op.Name, n+1)
-	}), err
+	})
+	b.Shown(ctx, len(part))
+	return part, err
 }

@@ -23,17 +23,23 @@ func Identify(tx *store.Tx, creds api.Credentials) (core.Caller, error) {
 }
 
 // Enrol does what ErrFirstUse asks for: in a server-wide call it creates the
-// agent, and in a space it admits it.
+// agent, and in a space it admits it and starts its session.
 func Enrol(c *core.Call, creds api.Credentials) error {
 	agent, operator, err := identify(c.Tx, creds)
+	ref, inSession := api.ParseSessionRef(creds.Session)
 	switch {
 	case !errors.Is(err, ErrFirstUse):
 		return err
+	case c.Space == store.ServerWide && inSession && ref.Use == api.SessionOpen:
+		return bindSession(c.Tx, operator, creds.As, ref)
 	case c.Space == store.ServerWide:
 		identity.Add(c.Tx, agent.Identity)
-	default:
+	case agent.Handle != "": // or else its session was bound anew since, and the call comes round again
 		c.Caller = operator
 		member.SetRole(c, agent.Handle, agent.Role)
+		if inSession {
+			startSession(c, agent, ref)
+		}
 	}
 	return nil
 }
@@ -49,14 +55,22 @@ func identify(tx *store.Tx, creds api.Credentials) (caller, holder core.Caller, 
 		return caller, holder, api.Errorf(api.Unauthenticated, "the token is missing, unknown or revoked").
 			WithFix("Send a valid token as Authorization: Bearer TOKEN, or in ROTA_TOKEN.")
 	}
-	holder.Session = creds.Session
 	membership, _ := member.Find(tx, holder.Handle)
 	holder.Role = membership.Role
-	if creds.As == "" || holder.Kind == api.Agent && (creds.As == holder.Handle || creds.As == api.AsUnnamed) {
-		return holder, holder, nil
+	if ref, given := api.ParseSessionRef(creds.Session); given {
+		caller, err = inSession(tx, holder, creds.As, ref)
+	} else {
+		caller, err = actingAs(tx, holder, creds.As)
 	}
-	caller, err = agentOf(tx, holder, creds.As)
 	return caller, holder, err
+}
+
+// actingAs finds who the holder of a token is under a name, which may be empty.
+func actingAs(tx *store.Tx, holder core.Caller, name string) (core.Caller, error) {
+	if name == "" || holder.Kind == api.Agent && (name == holder.Handle || name == api.AsUnnamed) {
+		return holder, nil
+	}
+	return agentOf(tx, holder, name)
 }
 
 // agentOf finds the named agent of a person.
@@ -65,7 +79,7 @@ func agentOf(tx *store.Tx, person core.Caller, name string) (core.Caller, error)
 		return core.Caller{}, api.Errorf(api.Denied, "this token is %s's, which cannot act as %.70q", person.Handle, name).
 			WithFix("Leave out --as and ROTA_AS. An agent has one name.")
 	}
-	agent := core.Caller{Identity: identity.UnnamedOf(person.Identity), Token: person.Token, Session: person.Session}
+	agent := core.Caller{Identity: identity.UnnamedOf(person.Identity), Token: person.Token}
 	if name != api.AsUnnamed {
 		if err := identity.CheckHandle("as", name); err != nil {
 			return core.Caller{}, err

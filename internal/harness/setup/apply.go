@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 )
 
 // A record undoes setup to the byte while a file is as setup left it. It holds only the spacing and
@@ -66,7 +66,7 @@ func (t Target) apply(change Change) error {
 	if err := os.MkdirAll(t.Records, 0o700); err != nil {
 		return err
 	}
-	return renameio.WriteFile(t.recordPath(change.Path), encoded, 0o600)
+	return maybe.WriteFile(t.recordPath(change.Path), encoded, 0o600)
 }
 
 func (t Target) write(path string, content []byte) error {
@@ -81,7 +81,7 @@ func (t Target) write(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, content, fileMode)
+	return maybe.WriteFile(path, content, fileMode)
 }
 
 // restore returns the original of a file that nobody has changed since setup. Otherwise it returns

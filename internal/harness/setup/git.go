@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"github.com/google/renameio/v2/maybe"
 	"github.com/kballard/go-shellquote"
 )
 
@@ -64,7 +64,7 @@ func (t Target) InstallGitHooks(dir string, dryRun bool) ([]Change, error) {
 				return nil, err
 			}
 		}
-		if err := renameio.WriteFile(change.Path, change.after, 0o755); err != nil {
+		if err := maybe.WriteFile(change.Path, change.after, 0o755); err != nil {
 			return nil, err
 		}
 	}
