@@ -20,6 +20,7 @@ import (
 const (
 	byteOrderMark = "\ufeff"
 	longestLink   = 200
+	deepest       = 64
 )
 
 // span is a range of bytes in a body.
@@ -47,7 +48,7 @@ type outline struct {
 func parse(body string) *outline {
 	source := strings.TrimPrefix(body, byteOrderMark)
 	o := &outline{offset: len(body) - len(source)}
-	root := parser.New(parser.WithInlineParsers(util.Prioritized[parser.InlineParser](o, 150))).ParseStringSource(source)
+	root := o.parser().ParseStringSource(source)
 	ids := parser.NewIDs(parser.WithIDGenerator(slugs{}))
 	var open []int // the sections that the next heading may end
 	for node := range root.Children() {
@@ -70,6 +71,31 @@ func parse(body string) *outline {
 		o.sections[i].Size = s.end - s.start
 	}
 	return o
+}
+
+// parser knows blocks, code spans and links. The rest of Markdown changes no
+// outline, and link definitions take quadratic time.
+func (o *outline) parser() parser.Parser {
+	var blocks []util.PrioritizedValue[parser.BlockParser]
+	for i, block := range []parser.BlockParser{
+		parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), shallow{parser.NewListParser()}, parser.NewListItemParser(),
+		parser.NewCodeBlockParser(), parser.NewATXHeadingParser(), parser.NewFencedCodeBlockParser(), shallow{parser.NewBlockquoteParser()},
+		parser.NewHTMLBlockParser(), parser.NewParagraphParser(),
+	} {
+		blocks = append(blocks, util.Prioritized(block, i))
+	}
+	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(blocks...),
+		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 0), util.Prioritized[parser.InlineParser](o, 1)))
+}
+
+// shallow keeps a megabyte of ">" from nesting a million deep.
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if len(pc.OpenedBlocks()) >= deepest {
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, reader, pc)
 }
 
 // Trigger implements parser.InlineParser.

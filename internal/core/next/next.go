@@ -8,7 +8,9 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/space"
+	"rota/internal/core/tally"
 	"rota/internal/core/task"
+	"rota/internal/core/upkeep"
 )
 
 // Pick answers next. The first kind of job that applies wins.
@@ -32,6 +34,11 @@ func Pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
 			return assign(c, t, api.JobCheck, "its result has waited over "+c.Settings().CheckWait.String()), nil
 		}
 	}
+	if wants(api.JobUpkeep) && len(held) < task.MaxClaims {
+		if t, why := upkeep.Take(c); t != nil {
+			return assign(c, t, api.JobUpkeep, why), nil
+		}
+	}
 	if wants(api.JobWork) && counts.Ready > 0 && len(held) < task.MaxClaims {
 		if t := task.TakeReady(c, in.Tag); t != nil {
 			why := fmt.Sprintf("first of %d ready", counts.Ready)
@@ -46,7 +53,7 @@ func Pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
 			return assign(c, t, api.JobCheck, fmt.Sprintf("oldest for you of %d awaiting a check", counts.Done)), nil
 		}
 	}
-	return stop(c, in, counts, len(held)), nil
+	return stop(c, in, len(held)), nil
 }
 
 func pickNumbered(c *core.Call, in *api.NextIn, held int) (api.NextOut, error) {
@@ -73,16 +80,20 @@ func jobOf(held *task.Task) api.Job {
 }
 
 func assign(c *core.Call, t *task.Task, job api.Job, why string) api.NextOut {
+	tally.Answer(c, job)
 	out := api.NextOut{Job: job, Why: why, Task: new(t.View(c)), Terms: new(space.Terms(c)), EndsWith: api.TaskConfirm.Name}
 	if job != api.JobCheck {
-		out.EndsWith, out.Prerequisites, out.ChangedSinceClaim = api.TaskDone.Name, t.Prerequisites(c), t.Revision != t.ClaimRevision
+		out.EndsWith, out.Prerequisites, out.ChangedSinceClaim = upkeep.EndsWith(t), t.Prerequisites(c), t.Revision != t.ClaimRevision
 	}
 	return out
 }
 
 // stop says whether the space is finished or waiting, and on what.
-func stop(c *core.Call, in *api.NextIn, n api.TaskCounts, held int) api.NextOut {
-	c.Await(task.JobsTopic, task.HolderTopic(c.Me()))
+func stop(c *core.Call, in *api.NextIn, held int) api.NextOut {
+	if !c.Await(task.JobsTopic, task.HolderTopic(c.Me())) {
+		tally.Answer(c, api.JobStop)
+	}
+	n := upkeep.Counts(c, in.Tag)
 	out := api.NextOut{Job: api.JobStop}
 	scope := ""
 	if in.Tag != "" {
@@ -90,7 +101,7 @@ func stop(c *core.Call, in *api.NextIn, n api.TaskCounts, held int) api.NextOut 
 	}
 	if n.Unaccepted() == 0 {
 		out.Finished = true
-		out.Why = fmt.Sprintf("finished: no task%s is left; %d accepted", scope, n.Accepted)
+		out.Why = fmt.Sprintf("finished: no task%s is left; %d accepted", scope, n.Accepted) + upkeep.Reminder(c)
 		return out
 	}
 	var causes []string
@@ -114,6 +125,7 @@ func stop(c *core.Call, in *api.NextIn, n api.TaskCounts, held int) api.NextOut 
 	case n.Done > 0 && in.Job != api.JobWork && alone(c):
 		out.Why += "; no other member is active to check, so ask your operator"
 	}
+	out.Why += upkeep.Reminder(c)
 	return out
 }
 

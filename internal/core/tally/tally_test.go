@@ -1,0 +1,84 @@
+package tally_test
+
+import (
+	"testing"
+	"time"
+
+	"rota/api"
+	. "rota/internal/rotatest"
+)
+
+func stats(team *Team, in api.StatsIn) api.StatsOut { return Do(team.Owner, api.SpaceStats, in) }
+
+func duration(d time.Duration) *api.Duration { return new(api.Duration(d)) }
+
+func TestWhatWasNotMeasuredIsNullAndNeitherHealthyNorNot(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		out := stats(team, api.StatsIn{})
+		Equal(t, out.Figures, api.Figures{})
+		Equal(t, len(out.Marks), 5)
+		for _, m := range out.Marks {
+			Equal(t, m, api.HealthMark{Name: m.Name, Unit: m.Unit, Limit: m.Limit})
+		}
+	})
+}
+
+func TestFiguresFallInTheirHoursAndMeetTheirMarks(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		team.Set(api.Settings{Upkeep: new(false)})
+		ann, start := team.Agent("ann", api.Writer), team.Now()
+		Do(ann, api.DocPropose, api.DocProposeIn{Name: "notes", Body: "Text"})
+		for _, wait := range []time.Duration{10 * time.Minute, time.Hour + 30*time.Second, 2 * time.Hour} {
+			n := ann.Finish(ann.Add("Work")).Number
+			team.Advance(wait)
+			team.Owner.Confirm(n)
+		}
+		ann.Take(ann.Add("Lapses"))
+		ann.Add("Waits", ann.Add("Never taken"))
+		team.Advance(22 * time.Hour)
+
+		out := stats(team, api.StatsIn{Period: 2 * api.Day})
+		Equal(t, out.DoneToAccepted, api.Timing{Count: 3, Median: duration(time.Hour), Longest: duration(2 * time.Hour)})
+		Equal(t, []int64{out.Next.Work, out.Lapses, out.NeverTaken, out.OldestPending.Number}, []int64{4, 1, 1, 1})
+		healthy := map[string]bool{}
+		for _, m := range out.Marks {
+			if m.Healthy != nil {
+				healthy[m.Name] = *m.Healthy
+			}
+		}
+		Equal(t, healthy, map[string]bool{api.MarkDoneToAccepted: false, api.MarkUpkeepShare: true, api.MarkOldestPending: false})
+
+		early := stats(team, api.StatsIn{Period: *duration(3 * time.Hour), Until: start.Add(3 * time.Hour).Format(time.RFC3339), By: "hour"})
+		Equal(t, []time.Time{early.From, early.To}, []time.Time{start, start.Add(3 * time.Hour)})
+		var accepted []int64
+		for i, point := range early.Series {
+			Equal(t, point.At, start.Add(time.Duration(i)*time.Hour))
+			accepted = append(accepted, point.DoneToAccepted.Count)
+		}
+		Equal(t, accepted, []int64{1, 1, 0})
+		Equal(t, early.DoneToAccepted.Median, duration(10*time.Minute))
+		Equal(t, stats(team, api.StatsIn{Period: *duration(time.Hour)}).DoneToAccepted.Count, 0)
+
+		Refused(ann, api.SpaceStats, api.StatsIn{Period: 40 * api.Day, By: "hour"}, api.Invalid)
+		Refused(ann, api.SpaceStats, api.StatsIn{Until: "2d"}, api.Invalid)
+	})
+}
+
+func TestAWaitingNextIsOneAnswer(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		Do(team.Owner, api.Next, api.NextIn{Wait: *duration(50 * time.Millisecond)})
+		Equal(t, stats(team, api.StatsIn{}).Next.Stop, 1)
+	})
+}
+
+func TestOnlyAgentsContextCountsAndItOutlivesARestart(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann := team.Agent("ann", api.Reader)
+		for _, m := range []*Member{ann, ann, team.Owner} {
+			Do(m, api.ContextAdd, api.ContextAddIn{Bytes: 600})
+		}
+		team.Server.Close()
+		team.Start()
+		Equal(t, stats(team, api.StatsIn{}).Context, api.ContextFigures{Bytes: 1200})
+	})
+}

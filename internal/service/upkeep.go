@@ -1,0 +1,5 @@
+package service
+
+import "rota/internal/core/upkeep"
+
+func init() { onSweep(upkeep.Sweep) }
