@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"rota/api"
 	"rota/internal/core"
@@ -64,6 +65,14 @@ type Version struct {
 	api.Version
 	LastPost int64 // the space's newest post when it was proposed
 	Chore    int64 // the task that proposing it finished
+}
+
+// PublishedAt is when a version that is or was current became so.
+func (v *Version) PublishedAt() time.Time {
+	if v.Decision != nil {
+		return v.Decision.At
+	}
+	return v.At
 }
 
 const versionColumns = `name, number, state, base, sha256, size, author, author_kind, at, summary, decision, last_post, chore`

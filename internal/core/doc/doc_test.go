@@ -176,3 +176,16 @@ func TestInAnOpenSpaceAnyoneMayPropose(t *testing.T) {
 		Refused(outsider, api.DocApprove, api.DocDecideIn{Version: 1}, api.Denied)
 	})
 }
+
+func TestSearchFindsTheCurrentVersionUpToItsLastWord(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		found := func(q string) []api.Hit { return Do(team.Owner, api.Search, api.SearchIn{Q: q}).Items }
+		propose(team.Owner, "aardvark", 0)
+		const last = " zebra"
+		propose(team.Owner, strings.Repeat("\"\n", (api.MaxDocument-len(last))/2)+last, 1)
+		propose(team.Agent("ann", api.Writer), "pending", 2)
+		Equal(t, len(found("aardvark"))+len(found("pending")), 0)
+		hit := found("zebra")[0]
+		Equal(t, []any{hit.Kind, hit.Name, hit.Number}, []any{"doc", "main", int64(2)})
+	})
+}

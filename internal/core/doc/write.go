@@ -150,5 +150,5 @@ func (v *Version) saveState(c *core.Call) {
 }
 
 func (v *Version) tell(c *core.Call, reason api.Reason, text string) {
-	inbox.Tell(c, v.Author, api.InboxItem{Reason: reason, Quote: c.Say(text)})
+	inbox.Tell(c, v.Author, api.InboxItem{Reason: reason, Quote: c.Say(text), ItemDetail: api.ItemDetail{Document: v.Name, Version: v.Number}})
 }

@@ -98,7 +98,10 @@ func resolve(c *core.Call, l api.Link) api.Link {
 	switch l.Kind {
 	case Post:
 		if p, err := post.Load(c, l.Number); err == nil {
-			l.Found, l.State, l.Title, l.Byline = true, string(p.Kind), cmp.Or(p.Title, core.Headline(p.Body)), p.Byline
+			l.Found, l.State, l.Title, l.Byline = true, string(p.Kind), post.Headline(p).Text, p.Byline
+			if !p.Standing() {
+				l.State = "no_longer_standing"
+			}
 		}
 	case Task:
 		if t, err := task.Load(c, l.Number); err == nil {

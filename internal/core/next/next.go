@@ -7,14 +7,32 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/member"
 	"rota/internal/core/space"
 	"rota/internal/core/tally"
 	"rota/internal/core/task"
 	"rota/internal/core/upkeep"
 )
 
-// Pick answers next. The first kind of job that applies wins.
+// Pick answers next, and notes the answer unless the caller waits on for another.
 func Pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
+	out, err := pick(c, in)
+	stopped := out.Job == api.JobStop
+	if err != nil || stopped && c.Await(task.JobsTopic, task.HolderTopic(c.Me())) {
+		return out, err
+	}
+	tally.Answer(c, out.Job)
+	member.ToldToStop(c, stopped && !out.Finished)
+	return out, nil
+}
+
+// ChoreDue reports whether next would hand the caller a chore now. It only reads.
+func ChoreDue(c *core.Call) bool {
+	return upkeep.Offers(c) && len(task.HeldBy(c, c.Me())) < task.MaxClaims
+}
+
+// pick gives the first kind of job that applies.
+func pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
 	task.EndOffer(c, c.Me())
 	held := task.HeldBy(c, c.Me())
 	if in.Task != 0 {
@@ -80,7 +98,6 @@ func jobOf(held *task.Task) api.Job {
 }
 
 func assign(c *core.Call, t *task.Task, job api.Job, why string) api.NextOut {
-	tally.Answer(c, job)
 	out := api.NextOut{Job: job, Why: why, Task: new(t.View(c)), Terms: new(space.Terms(c)), EndsWith: api.TaskConfirm.Name}
 	if job != api.JobCheck {
 		out.EndsWith, out.Prerequisites, out.ChangedSinceClaim = upkeep.EndsWith(t), t.Prerequisites(c), t.Revision != t.ClaimRevision
@@ -90,9 +107,6 @@ func assign(c *core.Call, t *task.Task, job api.Job, why string) api.NextOut {
 
 // stop says whether the space is finished or waiting, and on what.
 func stop(c *core.Call, in *api.NextIn, held int) api.NextOut {
-	if !c.Await(task.JobsTopic, task.HolderTopic(c.Me())) {
-		tally.Answer(c, api.JobStop)
-	}
 	n := upkeep.Counts(c, in.Tag)
 	out := api.NextOut{Job: api.JobStop}
 	scope := ""

@@ -36,12 +36,13 @@ func documentIsStale(c *core.Call, s *state) bool {
 	return s.pending == 0 && c.Count("posts")-after >= int64(enough) && countNews(c, after, enough) >= enough
 }
 
-// countNews counts, up to most, the findings and results after a post. It leaves
-// out a chore's own: those in its thread, and its holder's that are on no task.
+// countNews counts, up to most, the standing findings and results after a post. It
+// leaves out a chore's own: those in its thread, and its holder's that are on no task.
 func countNews(c *core.Call, after int64, most int) (n int) {
 	c.Get(`
 		SELECT COUNT(*) FROM (
-			SELECT 1 FROM posts p WHERE space = ? AND kind IN ('finding', 'result') AND number > ?
+			SELECT 1 FROM posts p WHERE space = ? AND kind <> 'message' AND kind IN ('finding', 'result') AND number > ?
+			AND replaced_by = 0 AND retracted = 0 AND hidden = 0
 			AND COALESCE((SELECT upkeep FROM tasks t WHERE t.space = p.space AND t.number = p.task), '') = ''
 			AND (task <> 0 OR NOT EXISTS (
 				SELECT 1 FROM chore_claims h WHERE h.space = p.space AND h.holder = p.author AND p.number > h.after_post AND p.number <= h.last_post))
@@ -50,7 +51,7 @@ func countNews(c *core.Call, after int64, most int) (n int) {
 }
 
 const documentBrief = "%[1]s\n" +
-	"2. Read headlines with `post.list`: kind finding, then kind result, each with after %[3]d, detail headlines, budget 2000. Open only what you need with `post.get`.\n" +
+	"2. Read headlines with `post.list`: kind finding, then kind result, each with after %[3]d, standing, detail headlines, budget 2000. Open only what you need with `post.get`.\n" +
 	"3. Call `doc.propose` once: name main, base %[2]d, the updated body, and a summary that names the tasks that it affects. Cite posts as [[N]]. That ends this chore."
 
 func startDocument(c *core.Call, s *state) (*task.Task, string) {

@@ -8,6 +8,7 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/doc"
 	"rota/internal/core/task"
 	"rota/internal/store"
 )
@@ -64,8 +65,12 @@ func (g signal) unnamed(column, more string, limit int) string {
 
 func reviewDueAt(c *core.Call, s *state) time.Time {
 	spaced := latestOf(s.review.createdAt, c.Info.CreatedAt).Add(c.Settings().UpkeepReviewGap.Std())
-	if spaced.After(c.Now) || s.version > s.reviewedVersion {
-		return spaced
+	if spaced.After(c.Now) {
+		return spaced // look again then, and read no tasks meanwhile
+	}
+	if s.version > s.reviewedVersion {
+		v, _ := doc.Find(c, api.MainDocument, s.version)
+		return latestOf(spaced, v.PublishedAt())
 	}
 	on := signals(c.Settings())
 	if len(on) == 0 {
@@ -129,14 +134,4 @@ func startReview(c *core.Call, s *state) (*task.Task, string) {
 	s.review.number, s.reviewedVersion, s.reviewOf = t.Number, s.version, of
 	s.save(c)
 	return t, strings.Join(why, ", ")
-}
-
-// ReviewWanted reports whether a task review waits for a coordinator, since when,
-// and its task if it has one already.
-func ReviewWanted(c *core.Call) (since time.Time, chore int64, wanted bool) {
-	if s := load(c); s.review.running() {
-		chore = s.review.number
-	}
-	since = review().wantedAt(c)
-	return since, chore, reached(c, since)
 }
