@@ -1,0 +1,103 @@
+//go:build unix
+
+package e2e
+
+import (
+	"context"
+	"net/http"
+	"os/exec"
+	"syscall"
+	"testing"
+	"time"
+
+	"rota/api"
+	"rota/client"
+	"rota/internal/local"
+	. "rota/internal/rotatest"
+)
+
+// node is a `rota serve` in the foreground, which keeps its address across kills.
+type node struct {
+	shell   *Shell
+	address string
+	args    []string
+	cmd     *exec.Cmd
+}
+
+func startNode(s *Shell, db string, args ...string) *node {
+	s.Helper()
+	port, err := FreePort()
+	Must(s, err)
+	n := &node{shell: s, address: "127.0.0.1:" + port}
+	n.args = append([]string{"serve", "--db", db, "--listen", n.address, "--rate-limit", "0"}, args...)
+	n.start()
+	s.Cleanup(n.kill)
+	return n
+}
+
+func (n *node) url() string { return "http://" + n.address }
+
+func (n *node) start() {
+	n.shell.Helper()
+	n.cmd = n.shell.Command(n.args...)
+	Must(n.shell, n.cmd.Start())
+	Eventually(n.shell, "the node answers", func() bool { return n.status("/healthz") == http.StatusOK })
+}
+
+func (n *node) status(path string) int {
+	response, err := http.Get(n.url() + path)
+	if err != nil {
+		return 0
+	}
+	_ = response.Body.Close()
+	return response.StatusCode
+}
+
+func (n *node) signal(sig syscall.Signal) {
+	if n.cmd.ProcessState == nil {
+		_ = n.cmd.Process.Signal(sig)
+		_ = n.cmd.Wait()
+	}
+}
+
+func (n *node) kill() { n.signal(syscall.SIGKILL) }
+
+// patient returns a client that outlasts any fault of a test, and like a load
+// balancer moves to the next node when one fails.
+func patient(token string, nodes ...*node) *client.Client {
+	c, at := client.New("", token), 0
+	c.Space, c.Patience = SpaceName, 2*time.Minute
+	var transports []api.Transport
+	for _, n := range nodes {
+		transports = append(transports, client.HTTP(n.url(), &http.Client{Transport: &http.Transport{}}))
+	}
+	c.Transport = func(ctx context.Context, req api.Request) (api.Reply, error) {
+		if req.Retry {
+			at = (at + 1) % len(transports)
+		}
+		return transports[at](ctx, req)
+	}
+	return c
+}
+
+func must[In, Out any](t testing.TB, c *client.Client, op api.Op[In, Out], in In) Out {
+	t.Helper()
+	out, err := client.Call(t.Context(), c, op, in)
+	Must(t, err)
+	return out
+}
+
+// founded creates the space on a new node, and returns its owner.
+func founded(n *node) *client.Client {
+	owner := patient(n.shell.Home.Read(local.OwnerTokenFile), n)
+	must(n.shell, owner, api.SpaceCreate, api.SpaceCreateIn{Name: SpaceName})
+	must(n.shell, owner, api.SpaceSet, api.Settings{Upkeep: new(false)})
+	return owner
+}
+
+func admitted(t testing.TB, owner *client.Client, handle string) (token string) {
+	t.Helper()
+	token = must(t, owner, api.AgentCreate, api.IdentityIn{Handle: handle}).Token
+	must(t, owner, api.MemberAdd, api.MemberAddIn{Handle: handle})
+	return token
+}
