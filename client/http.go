@@ -10,14 +10,32 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"rota/api"
 )
 
-// HTTP returns the transport to the server at a base URL. If the server cannot
-// be reached the refusal is UNAVAILABLE, unless hc's dialer gave its own.
-func HTTP(base string, hc *http.Client) api.Transport {
-	base = strings.TrimSuffix(base, "/")
+// HTTP returns the transport to the server at a base URL, or to the nodes of
+// one server at several, separated by commas: it keeps to a node until that one
+// is unavailable. If the server cannot be reached the refusal is UNAVAILABLE,
+// unless hc's dialer gave its own.
+func HTTP(urls string, hc *http.Client) api.Transport {
+	var nodes []api.Transport
+	for base := range strings.SplitSeq(urls, ",") {
+		nodes = append(nodes, node(strings.TrimSuffix(strings.TrimSpace(base), "/"), hc))
+	}
+	var current atomic.Int64
+	return func(ctx context.Context, req api.Request) (api.Reply, error) {
+		at := current.Load()
+		reply, err := nodes[at](ctx, req)
+		if api.CodeOf(err) == api.Unavailable {
+			current.CompareAndSwap(at, (at+1)%int64(len(nodes)))
+		}
+		return reply, err
+	}
+}
+
+func node(base string, hc *http.Client) api.Transport {
 	return func(ctx context.Context, req api.Request) (api.Reply, error) {
 		r, err := newRequest(ctx, base, req)
 		if err != nil {

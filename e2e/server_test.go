@@ -3,9 +3,9 @@
 package e2e
 
 import (
-	"context"
 	"net/http"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -62,22 +62,16 @@ func (n *node) signal(sig syscall.Signal) {
 
 func (n *node) kill() { n.signal(syscall.SIGKILL) }
 
-// patient returns a client that outlasts any fault of a test, and like a load
-// balancer moves to the next node when one fails.
+// patient returns a client of some nodes that outlasts any fault of a test.
 func patient(token string, nodes ...*node) *client.Client {
-	c, at := client.New("", token), 0
-	c.Space, c.Patience = SpaceName, 2*time.Minute
-	var transports []api.Transport
+	var urls []string
 	for _, n := range nodes {
-		transports = append(transports, client.HTTP(n.url(), &http.Client{Transport: &http.Transport{}}))
+		urls = append(urls, n.url())
 	}
-	c.Transport = func(ctx context.Context, req api.Request) (api.Reply, error) {
-		if req.Retry {
-			at = (at + 1) % len(transports)
-		}
-		return transports[at](ctx, req)
+	return &client.Client{
+		Credentials: api.Credentials{Token: token}, Space: SpaceName, Patience: 2 * time.Minute,
+		Transport: client.HTTP(strings.Join(urls, ","), &http.Client{Transport: &http.Transport{}}),
 	}
-	return c
 }
 
 func must[In, Out any](t testing.TB, c *client.Client, op api.Op[In, Out], in In) Out {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"os/signal"
 	"strconv"
@@ -33,6 +34,9 @@ func (a *app) serveCommand() *cobra.Command {
 			defer stop()
 			// Not the flag's default, which --help would print with its password.
 			config.DB = cmp.Or(config.DB, os.Getenv("ROTA_DB"))
+			if !isTerminal(a.stderr) {
+				slog.SetDefault(slog.New(slog.NewJSONHandler(a.stderr, nil)))
+			}
 			var s *server.Server
 			if config.RateLimit, err = strconv.Atoi(rateLimit); err != nil || config.RateLimit < 0 {
 				err = fmt.Errorf("the rate limit must be a whole number, or 0 for none, not %q", rateLimit)

@@ -46,18 +46,18 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 	if err := c.admit(ctx); err != nil {
 		return api.Reply{}, err
 	}
-	if c.op.Write {
-		if err := c.limits.allow(c.visitor.caller.Handle); err != nil {
-			return api.Reply{}, err
-		}
+	if err := c.limits.enter(c.visitor.caller.Handle, c.op.Write); err != nil {
+		return api.Reply{}, err
 	}
+	defer c.limits.leave(c.visitor.caller.Handle)
 	var woken <-chan struct{}
 	for {
 		if err := c.attempt(ctx); err != nil {
 			return api.Reply{}, err
 		}
 		if c.awaited == nil {
-			return c.reply, c.encode()
+			err := c.encode()
+			return c.reply, err
 		}
 		c.out, c.caughtUp = nil, false
 		if woken == nil {
@@ -65,6 +65,8 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 			var stop func()
 			woken, stop = c.store.Watch(c.topics()...)
 			defer stop()
+			c.waiting.Add(1)
+			defer c.waiting.Add(-1)
 		} else if err := c.sleep(ctx, woken); err != nil {
 			return api.Reply{}, err
 		}

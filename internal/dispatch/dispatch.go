@@ -34,6 +34,7 @@ type Dispatcher struct {
 	steppedClock bool
 	lastBeat     atomic.Int64
 	closing      chan struct{}
+	waiting      atomic.Int64
 }
 
 // Options configure a Dispatcher.
@@ -54,11 +55,23 @@ func New(ctx context.Context, s *store.Store, o Options) (*Dispatcher, error) {
 		steppedClock: o.SteppedClock, closing: make(chan struct{}),
 	}
 	d.visitors, _ = lru.New[visitorKey, *visitor](remembered) // fails only for a size under 1
+	d.metrics.NewGauge("rota_waiting_calls", func() float64 { return float64(d.waiting.Load()) })
+	d.metrics.NewGauge("rota_queued_writes", func() float64 { return float64(s.Queued()) })
 	return d, d.beat(ctx, 0)
 }
 
 // EndWaits answers every waiting call, now and later, with UNAVAILABLE.
 func (d *Dispatcher) EndWaits() { close(d.closing) }
+
+// Ready reports why this node should get no calls, if it should not.
+func (d *Dispatcher) Ready(ctx context.Context) error {
+	select {
+	case <-d.closing:
+		return errClosing
+	default:
+		return d.store.Read(ctx, store.ServerWide, func(tx *store.Tx) error { tx.Get(`SELECT 1 FROM server`); return nil })
+	}
+}
 
 // Do runs one request. It is an api.Transport.
 func (d *Dispatcher) Do(ctx context.Context, req api.Request) (api.Reply, error) {
@@ -95,7 +108,9 @@ func (d *Dispatcher) do(ctx context.Context, req api.Request, values input.Value
 		reply, err, outcome = api.Reply{}, refusal, string(refusal.Code)
 	}
 	d.metrics.GetOrCreateCounter(`rota_calls_total{operation="` + op.Name + `",outcome="` + outcome + `"}`).Inc()
-	d.metrics.GetOrCreateFloatCounter(`rota_call_seconds_total{operation="` + op.Name + `"}`).Add(time.Since(started).Seconds())
+	if c.deadline.Equal(started) { // a wait's length says nothing about the server
+		d.metrics.GetOrCreateHistogram(`rota_call_seconds{operation="` + op.Name + `"}`).UpdateDuration(started)
+	}
 	return reply, err
 }
 

@@ -23,7 +23,8 @@ func Guard(next http.Handler, public *url.URL, loopbackOnly bool) http.Handler {
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		if !knownHost(r.Host) {
+		// A load balancer probes by address, and learns nothing by it.
+		if !knownHost(r.Host) && r.URL.Path != "/readyz" {
 			Refuse(w, api.Errorf(api.Denied, "this server does not answer as %.100q", r.Host).WithFix("Start it with --public-url to name its outside address."))
 			return
 		}

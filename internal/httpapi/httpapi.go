@@ -2,11 +2,13 @@
 package httpapi
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,6 +33,15 @@ func Mount(mux *http.ServeMux, d *dispatch.Dispatcher) {
 	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, []byte(`{"status":"ok"}`))
+	})
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+		defer cancel()
+		if d.Ready(ctx) != nil {
+			Refuse(w, api.Errorf(api.Unavailable, "this node is stopping, or cannot reach its database").WithFix("Use another node."))
+			return
+		}
+		writeJSON(w, http.StatusOK, []byte(`{"status":"ready"}`))
 	})
 	mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, OpenAPI())
@@ -93,6 +104,9 @@ func serve(d *dispatch.Dispatcher, r *http.Request) (api.Reply, error) {
 		}
 	}
 	if req.Input, err = io.ReadAll(io.LimitReader(r.Body, int64(op.MaxBytes())+1)); err != nil {
+		if api.CodeOf(err) != "" {
+			return api.Reply{}, err
+		}
 		return api.Reply{}, api.Errorf(api.Invalid, "the request's body broke off: %v", err).WithFix("Send it again.")
 	}
 	return d.Do(r.Context(), req)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"rota/api"
 	"rota/internal/suggest"
@@ -35,6 +36,9 @@ func Parse(data []byte) (Values, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return Values{}, nil
 	}
+	if len(data) > api.MaxRequest && tooManyValues(data) {
+		return nil, api.Errorf(api.TooLarge, "the input holds more than %d values", maxValues).WithFix("Split it into several calls.")
+	}
 	var parsed any
 	if err := json.Unmarshal(data, &parsed); err != nil {
 		return nil, NotJSON(err)
@@ -45,6 +49,20 @@ func Parse(data []byte) (Values, error) {
 			WithFix(`Send an object such as {"task": 12}.`)
 	}
 	return values, nil
+}
+
+// maxValues bounds the memory of a large request, in which each two bytes could
+// otherwise become a value of forty.
+const maxValues = 1_000_000
+
+func tooManyValues(data []byte) bool {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
+	for range maxValues {
+		if _, err := dec.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // ParseArguments is Parse for a tool call, where null stands for no arguments.

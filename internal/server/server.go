@@ -142,13 +142,13 @@ func (s *Server) background(work func(context.Context)) {
 }
 
 func (s *Server) serve(handler http.Handler, listeners ...net.Listener) {
-	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	web := &http.Server{Handler: httpapi.Pace(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	for _, l := range listeners {
 		if l == nil {
 			continue
 		}
 		go func() {
-			if err := web.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+			if err := web.Serve(httpapi.Impatient(l)); !errors.Is(err, http.ErrServerClosed) {
 				slog.Error("cannot accept connections", "error", err)
 				s.stop()
 			}

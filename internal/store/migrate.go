@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"os"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -17,14 +18,21 @@ import (
 //go:embed schema/*.sql
 var schema embed.FS
 
+// A migration makes one format version from the one before, in one transaction.
+type migration func(context.Context, *sql.Tx, goose.Dialect) error
+
+// migrations are in order of version, from 1. A released one never changes.
+var migrations = []migration{createSchema}
+
 // migrate brings the database to this binary's format, then closes db.
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...goose.ProviderOption) error {
 	defer func() { _ = db.Close() }()
-	first := goose.NewGoMigration(1, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-		return createSchema(ctx, tx, dialect)
-	}}, nil)
+	steps := make([]*goose.Migration, len(migrations))
+	for i, step := range migrations {
+		steps[i] = goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return step(ctx, tx, dialect) }}, nil)
+	}
 	provider, err := goose.NewProvider(dialect, db, nil, append(options,
-		goose.WithGoMigrations(first), goose.WithTableName("format_versions"), goose.WithDisableGlobalRegistry(true))...)
+		goose.WithGoMigrations(steps...), goose.WithTableName("format_versions"), goose.WithDisableGlobalRegistry(true))...)
 	if err != nil {
 		return err
 	}
@@ -32,11 +40,31 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...
 	if err != nil {
 		return err
 	}
-	sources := provider.ListSources()
-	if known := sources[len(sources)-1].Version; stored > known {
+	switch known := int64(len(migrations)); {
+	case stored == known:
+		return nil
+	case stored > known:
 		return fmt.Errorf("the store has format %d, and this rota reads up to %d: install a newer rota", stored, known)
+	case stored > 0 && dialect == goose.DialectSQLite3:
+		if err := keepCopy(ctx, db, stored); err != nil {
+			return fmt.Errorf("back up before migrating: %w", err)
+		}
 	}
 	_, err = provider.Up(ctx)
+	return err
+}
+
+// keepCopy leaves a SQLite file as it is now beside itself, for the older rota.
+func keepCopy(ctx context.Context, db *sql.DB, format int64) error {
+	var path string
+	if err := db.QueryRowContext(ctx, `SELECT file FROM pragma_database_list WHERE name = 'main'`).Scan(&path); err != nil {
+		return err
+	}
+	path = fmt.Sprintf("%s.format-%d.backup", path, format)
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return err
+	}
+	_, err := db.ExecContext(ctx, `VACUUM INTO ?`, path)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -17,14 +18,19 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-const sqliteReaders = 4
+const (
+	sqliteReaders = 4
+	longestLog    = 48 << 20
+)
 
 // sqliteDB uses the driver's connections directly: database/sql would add
 // locking and conversion to every statement of the one writer.
 type sqliteDB struct {
-	dsn     string
-	writer  chan *sqliteConn
-	readers chan *sqliteConn // nil entries are opened when first needed
+	path, dsn string
+	logLimit  int64 // the size at which the writer next truncates the log
+	commits   int
+	writer    chan *sqliteConn
+	readers   chan *sqliteConn // nil entries are opened when first needed
 }
 
 func openSQLite(ctx context.Context, path string) (*sqliteDB, error) {
@@ -37,7 +43,8 @@ func openSQLite(ctx context.Context, path string) (*sqliteDB, error) {
 		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
 	}}
 	db := &sqliteDB{
-		dsn:     "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas.Encode(),
+		dsn:  "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas.Encode(),
+		path: path, logLimit: longestLog,
 		writer:  make(chan *sqliteConn, 1),
 		readers: make(chan *sqliteConn, sqliteReaders),
 	}
@@ -89,7 +96,7 @@ func (db *sqliteDB) begin(ctx context.Context, _ int64, write bool) (conn, time.
 			pool <- nil
 			return nil, time.Time{}, sqliteError(err)
 		}
-		c = &sqliteConn{raw: raw, pool: pool, prepared: map[string]driver.Stmt{}}
+		c = &sqliteConn{db: db, raw: raw, pool: pool, prepared: map[string]driver.Stmt{}}
 	}
 	if _, err := c.run([]statement{{sql: begin}}, nil); err != nil {
 		c.release(false)
@@ -114,6 +121,7 @@ func (db *sqliteDB) close() {
 }
 
 type sqliteConn struct {
+	db       *sqliteDB
 	raw      driver.Conn
 	pool     chan *sqliteConn
 	prepared map[string]driver.Stmt
@@ -124,8 +132,34 @@ func (c *sqliteConn) release(committed bool) {
 	if !committed {
 		// This fails only when SQLite has already rolled back by itself.
 		_, _ = c.run([]statement{{sql: "ROLLBACK"}}, nil)
+	} else {
+		c.boundLog()
 	}
 	c.pool <- c
+}
+
+// boundLog truncates the write-ahead log when readers that always overlap have
+// kept SQLite from starting it over. The writer waits for them, but not long:
+// one outside rota may never finish.
+func (c *sqliteConn) boundLog() {
+	db := c.db
+	if db.commits++; db.commits%16 != 0 {
+		return
+	}
+	size := func() int64 {
+		info, err := os.Stat(db.path + "-wal")
+		if err != nil {
+			return 0
+		}
+		return info.Size()
+	}
+	switch now := size(); {
+	case now <= longestLog:
+		db.logLimit = longestLog
+	case now > db.logLimit:
+		_, _ = c.run([]statement{{sql: "PRAGMA busy_timeout = 2000"}, {sql: "PRAGMA wal_checkpoint(TRUNCATE)"}, {sql: "PRAGMA busy_timeout = 10000"}}, nil)
+		db.logLimit = size() + longestLog
+	}
 }
 
 func (c *sqliteConn) run(writes []statement, read *statement) ([][]any, error) {

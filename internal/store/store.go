@@ -55,7 +55,7 @@ type Store struct {
 	hub   hub
 
 	mu      sync.Mutex
-	queues  map[int64][]*write // a lane has an entry while its writer runs
+	lanes   map[int64]*lane // each has a running writer
 	closed  bool
 	writers sync.WaitGroup
 }
@@ -68,7 +68,7 @@ func IsPostgres(source string) bool {
 // Open opens and migrates a SQLite file or a PostgreSQL URL. With a nil clock,
 // time is the database's, so that nodes agree on it.
 func Open(ctx context.Context, source string, clock func() time.Time) (*Store, error) {
-	s := &Store{clock: clock, queues: map[int64][]*write{}}
+	s := &Store{clock: clock, lanes: map[int64]*lane{}}
 	var err error
 	if IsPostgres(source) {
 		s.db, err = openPostgres(ctx, source, &s.hub)

@@ -69,7 +69,7 @@ func TestARefusedOrFailingWriteLeavesItsGroupUnharmed(t *testing.T) {
 		"refused after reading back": func(tx *store.Tx) error { insert(tx, "bad"); rows(tx); insert(tx, "worse"); return refusal },
 		"panics":                     func(tx *store.Tx) error { insert(tx, "bad"); panic("a fault") },
 		"breaks a constraint":        func(tx *store.Tx) error { insert(tx, "first"); return nil },
-		"has a bad query":            func(tx *store.Tx) error { insert(tx, "bad"); tx.Get(`SELECT nothing FROM nowhere`); return nil },
+		"has a bad query":            func(tx *store.Tx) error { insert(tx, "bad"); tx.Get(`SELECT 1 FROM nowhere`); return nil },
 	} {
 		t.Run(name, func(t *testing.T) {
 			EachDatabase(t, func(t *testing.T, db string) {

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 )
 
-const (
-	maxBatch  = 256
-	maxQueued = 8192
-)
+// groupTime ends a group early, so that large writes do not hold up the answers
+// of small ones.
+const groupTime = 100 * time.Millisecond
 
 type write struct {
 	ctx   context.Context // only asked whether the caller has left; never given to SQL
@@ -32,52 +32,15 @@ func (s *Store) Write(ctx context.Context, space int64, fn func(*Tx) error) erro
 	return w.err
 }
 
-func (s *Store) enqueue(w *write) error {
-	lane := s.db.lane(w.space)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	queue, running := s.queues[lane]
-	switch {
-	case s.closed:
-		return ErrUnreachable
-	case len(queue) >= maxQueued:
-		return ErrBusy
-	}
-	s.queues[lane] = append(queue, w)
-	if !running {
-		s.writers.Go(func() { s.drain(lane) })
-	}
-	return nil
-}
-
-// drain commits whatever queued during the previous commit. No timer is
-// needed: the slower the disk, the larger the groups.
-func (s *Store) drain(lane int64) {
-	for {
-		s.mu.Lock()
-		queue := s.queues[lane]
-		if len(queue) == 0 {
-			delete(s.queues, lane)
-			s.mu.Unlock()
-			return
-		}
-		n := min(len(queue), maxBatch)
-		s.queues[lane] = queue[n:]
-		s.mu.Unlock()
-
-		s.settle(queue[:n])
-	}
-}
-
-// settle answers each write of a group. After a definite rollback they are
-// retried alone, so that one bad request fails only itself.
-func (s *Store) settle(group []*write) {
-	err := s.commit(group)
+// settle answers the first writes of a group, and returns how many. After a
+// definite rollback they are retried alone, so that one bad request fails only itself.
+func (s *Store) settle(group []*write) int {
+	group, err := s.commit(group)
 	if err != nil && len(group) > 1 && !errors.Is(err, ErrUnreachable) {
 		for i := range group {
 			s.settle(group[i : i+1])
 		}
-		return
+		return len(group)
 	}
 	for _, w := range group {
 		if err != nil {
@@ -85,16 +48,23 @@ func (s *Store) settle(group []*write) {
 		}
 		close(w.done)
 	}
+	return len(group)
 }
 
-func (s *Store) commit(group []*write) error {
+// commit returns the part of the group that it ran.
+func (s *Store) commit(group []*write) ([]*write, error) {
 	b, err := s.begin(context.Background(), group[0].space, true)
 	if err != nil {
-		return err
+		return group, err
 	}
-	for _, w := range group {
+	started := time.Now()
+	for i, w := range group {
 		if w.err = w.ctx.Err(); w.err == nil && b.err == nil {
 			w.err = b.request(w.space, w.fn)
+		}
+		if time.Since(started) > groupTime {
+			group = group[:i+1]
+			break
 		}
 	}
 	topics := slices.Collect(maps.Keys(b.wakes))
@@ -106,15 +76,5 @@ func (s *Store) commit(group []*write) error {
 	if b.err == nil {
 		s.hub.wake(topics)
 	}
-	return b.err
-}
-
-// Queued is the number of writes that wait for a writer.
-func (s *Store) Queued() (n int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, queue := range s.queues {
-		n += len(queue)
-	}
-	return n
+	return group, b.err
 }

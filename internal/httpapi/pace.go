@@ -1,0 +1,95 @@
+package httpapi
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"rota/api"
+)
+
+// A client gets this long to send or take anything, and a second more for each
+// slowestRate bytes. Waits and streams stay open, since nothing moves in them.
+var patience = 20 * time.Second
+
+const (
+	slowestRate = 32 << 10
+	// bodyBudget bounds the request bodies that are in memory at once. Small ones
+	// are never refused for it.
+	bodyBudget = 96 << 20
+	smallBody  = 128 << 10
+)
+
+func allowance(bytes int64) time.Duration {
+	return patience + time.Duration(bytes/slowestRate)*time.Second
+}
+
+// Pace drops a request whose body comes too slowly, and refuses a large one
+// while others fill the budget.
+func Pace(next http.Handler) http.Handler {
+	var held atomic.Int64
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.ContentLength != 0 {
+			body := &pacedBody{ReadCloser: r.Body, control: http.NewResponseController(w), started: time.Now(), held: &held}
+			defer func() { held.Add(-body.charged) }()
+			_ = body.control.SetReadDeadline(body.started.Add(allowance(0)))
+			r.Body = body
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+type pacedBody struct {
+	io.ReadCloser
+	control       *http.ResponseController
+	started       time.Time
+	read, charged int64
+	held          *atomic.Int64
+}
+
+func (b *pacedBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if b.read += int64(n); b.read > smallBody {
+		// A restore streams more than any call holds, and keeps none of it.
+		charge := min(b.read, api.MaxLargeRequest) - b.charged
+		if b.charged += charge; b.held.Add(charge) > bodyBudget && charge > 0 {
+			b.held.Add(-b.charged)
+			b.charged = 0
+			return n, api.Errorf(api.Unavailable, "the server is busy with other large requests").WithFix("Repeat the call shortly.")
+		}
+	}
+	if err == nil { // at the end of the body, net/http lifts the deadline
+		_ = b.control.SetReadDeadline(b.started.Add(allowance(b.read)))
+	}
+	return n, err
+}
+
+// Impatient makes a listener's connections give up on a client that does not read.
+func Impatient(l net.Listener) net.Listener { return impatientListener{l} }
+
+type impatientListener struct{ net.Listener }
+
+func (l impatientListener) Accept() (net.Conn, error) {
+	c, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return impatientConn{c}, nil
+}
+
+type impatientConn struct{ net.Conn }
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(allowance(int64(len(p)))))
+	return c.Conn.Write(p)
+}
+
+// CloseWrite lets net/http get a refusal through to a client that is still sending.
+func (c impatientConn) CloseWrite() error {
+	if half, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+		return half.CloseWrite()
+	}
+	return nil
+}
