@@ -7,6 +7,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/member"
+	"rota/internal/core/reservation"
 )
 
 // edit sets some of a task's words. What is nil or "" stays as it is.
@@ -25,6 +26,9 @@ func (g *graph) apply(t *Task, e edit) (w api.TaskWords, err error) {
 		w.Tags = distinct(e.Tags)
 	}
 	if e.Paths != nil {
+		if err := reservation.Validate(e.Paths); err != nil {
+			return w, err
+		}
 		w.Paths = distinct(e.Paths)
 	}
 	if w.Assignee != t.Assignee && w.Assignee != "" {

@@ -5,6 +5,7 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/reservation"
 	"rota/internal/store"
 )
 
@@ -43,6 +44,9 @@ func (t *Task) mayTake(c *core.Call, handle string) error {
 			return api.Errorf(api.Denied, "%s ended another's claim on task %d, and cannot take it until %s", handle, t.Number, m.barredUntil.Format(time.RFC3339)).
 				WithFix("Leave it to someone else.")
 		}
+	}
+	if err := reservation.MayTake(c, t.Number, t.Paths, handle); err != nil {
+		return err
 	}
 	// Independence holds whichever of the two tasks is taken first.
 	apart := store.Column[int64](c.Tx, `SELECT task FROM task_links WHERE space = ? AND kind = ? AND target = ?`, c.Space, linkApart, t.Number)

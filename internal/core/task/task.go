@@ -9,6 +9,7 @@ import (
 	"rota/internal/core"
 	"rota/internal/core/inbox"
 	"rota/internal/core/journal"
+	"rota/internal/core/reservation"
 	"rota/internal/store"
 )
 
@@ -126,6 +127,9 @@ func Save(c *core.Call, t *Task) {
 	refile(c, t.Number, before, now)
 	t.saved = now
 	t.choreSaved(c, before)
+	if (t.Holder != "" || before != nil && before.state == api.TaskClaimed) && reservation.Follow(c, t.Number, string(t.Holder), t.Paths) {
+		c.Wake(JobsTopic)
+	}
 
 	c.DueBy(t.ClaimEndsAt)
 	c.DueBy(t.DeferredUntil)
