@@ -6,6 +6,7 @@ import "context"
 const (
 	HeaderAs             = "Rota-As"
 	HeaderSession        = "Rota-Session"
+	HeaderMachine        = "Rota-Machine"
 	HeaderSpace          = "Rota-Space"
 	HeaderIdempotencyKey = "Idempotency-Key"
 	// HeaderMail asks for the count of undelivered mail, and answers with it.
@@ -21,6 +22,7 @@ type Credentials struct {
 	Token   string
 	As      string // with a person's token: act as this agent of theirs
 	Session string // the harness session that the call comes from
+	Machine string // a stable id of the caller's machine, which notices do not leave by default
 }
 
 // Request is one call of an operation, in any interface.

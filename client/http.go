@@ -71,7 +71,7 @@ func newRequest(ctx context.Context, base string, req api.Request) (*http.Reques
 		r.Header.Set(api.HeaderMail, "?")
 	}
 	for _, h := range [...][2]string{
-		{"Authorization", req.Token}, {api.HeaderAs, req.As}, {api.HeaderSession, req.Session},
+		{"Authorization", req.Token}, {api.HeaderAs, req.As}, {api.HeaderSession, req.Session}, {api.HeaderMachine, req.Machine},
 		{api.HeaderSpace, req.Space}, {api.HeaderIdempotencyKey, req.IdempotencyKey},
 	} {
 		if strings.ContainsFunc(h[1], func(r rune) bool { return r < ' ' || r == 0x7f }) {

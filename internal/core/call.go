@@ -32,6 +32,8 @@ type Call struct {
 	Caller Caller
 	Info   *Space // nil in a server-wide operation
 
+	// Machine is where the call comes from; empty if that is not known.
+	Machine string
 	// MayWait is set while the caller is willing to wait for something to happen.
 	MayWait bool
 	// Awaited holds the topics given to Await.

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -109,6 +110,7 @@ func (c *call) within(tx *store.Tx) error {
 		return c.invalid
 	}
 	rc.MayWait, rc.ErrandDone = time.Now().Before(c.deadline), c.errandDone
+	rc.Machine = cmp.Or(c.req.Machine, c.machine)
 	if c.op.Write && c.req.IdempotencyKey != "" && rc.Me() != "" {
 		err = c.once(rc)
 	} else {

@@ -27,6 +27,7 @@ type Dispatcher struct {
 	handlers service.Handlers
 	limits   *rateLimits
 	metrics  *metrics.Set
+	machine  string
 	spaceIDs sync.Map
 	visitors *lru.Cache[visitorKey, *visitor]
 
@@ -42,7 +43,8 @@ type Options struct {
 	Handlers     service.Handlers
 	RateLimit    int // writes a second for one identity; 0 for no limit
 	Metrics      *metrics.Set
-	SteppedClock bool // the store has an injected clock
+	SteppedClock bool   // the store has an injected clock
+	Machine      string // set if only callers on this machine can reach the server
 }
 
 const remembered = 50_000 // callers
@@ -51,7 +53,7 @@ const remembered = 50_000 // callers
 // downtime. Call RunTimers too.
 func New(ctx context.Context, s *store.Store, o Options) (*Dispatcher, error) {
 	d := &Dispatcher{
-		store: s, handlers: o.Handlers, limits: newRateLimits(o.RateLimit), metrics: o.Metrics,
+		store: s, handlers: o.Handlers, limits: newRateLimits(o.RateLimit), metrics: o.Metrics, machine: o.Machine,
 		steppedClock: o.SteppedClock, closing: make(chan struct{}),
 	}
 	d.visitors, _ = lru.New[visitorKey, *visitor](remembered) // fails only for a size under 1

@@ -75,7 +75,7 @@ func Credentials(h http.Header) api.Credentials {
 	if scheme, rest, _ := strings.Cut(token, " "); strings.EqualFold(scheme, "Bearer") {
 		token = strings.TrimSpace(rest)
 	}
-	return api.Credentials{Token: token, As: h.Get(api.HeaderAs), Session: h.Get(api.HeaderSession)}
+	return api.Credentials{Token: token, As: h.Get(api.HeaderAs), Session: h.Get(api.HeaderSession), Machine: h.Get(api.HeaderMachine)}
 }
 
 func serve(d *dispatch.Dispatcher, r *http.Request) (api.Reply, error) {

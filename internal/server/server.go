@@ -109,10 +109,12 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	s.handlers, s.mux = service.All(), http.NewServeMux()
-	s.Dispatcher, err = dispatch.New(ctx, s.store, dispatch.Options{
-		Handlers: s.handlers, RateLimit: s.config.RateLimit, Metrics: s.metrics, SteppedClock: s.config.Clock != nil,
-	})
-	if err != nil {
+	options := dispatch.Options{Handlers: s.handlers, RateLimit: s.config.RateLimit, Metrics: s.metrics, SteppedClock: s.config.Clock != nil}
+	loopback := tcp.Addr().(*net.TCPAddr).IP.IsLoopback()
+	if loopback && s.config.PublicURL == "" {
+		options.Machine = local.Machine()
+	}
+	if s.Dispatcher, err = dispatch.New(ctx, s.store, options); err != nil {
 		return err
 	}
 	s.background(s.Dispatcher.RunTimers)
@@ -124,7 +126,7 @@ func (s *Server) start(ctx context.Context) error {
 			return err
 		}
 	}
-	s.serve(httpapi.Guard(s.mux, public, tcp.Addr().(*net.TCPAddr).IP.IsLoopback()), tcp, socket)
+	s.serve(httpapi.Guard(s.mux, public, loopback), tcp, socket)
 	slog.Info("serving", "url", s.URL, "database", s.store.Database(), "version", version.String())
 	if socket == nil {
 		return nil
