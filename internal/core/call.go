@@ -38,6 +38,9 @@ type Call struct {
 	MayWait bool
 	// Awaited holds the topics given to Await.
 	Awaited []string
+	// IfAbandoned, set along with Await, runs in a write of its own if the caller
+	// hangs up while it waits.
+	IfAbandoned func(*Call)
 	// ErrandDone is set once the Errand that the rule returned has succeeded.
 	ErrandDone bool
 	// About names the thing whose text the answer holds, so that erasing the

@@ -34,10 +34,11 @@ type call struct {
 	errandDone bool
 
 	// What the last attempt came to.
-	out     any // until it is encoded
-	reply   api.Reply
-	awaited []string
-	recheck time.Duration
+	out         any // until it is encoded
+	reply       api.Reply
+	awaited     []string
+	recheck     time.Duration
+	ifAbandoned func(*core.Call) // of the last attempt that waited
 }
 
 // errBehind means that timers or the caller's sign of life must be written first.
@@ -51,6 +52,7 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 		return api.Reply{}, err
 	}
 	defer c.limits.leave(c.visitor.caller.Handle)
+	defer c.abandon(ctx)
 	var woken <-chan struct{}
 	for {
 		if err := c.attempt(ctx); err != nil {
@@ -72,6 +74,18 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 			return api.Reply{}, err
 		}
 	}
+}
+
+// abandon tells the rule that its caller hung up while it waited.
+func (c *call) abandon(ctx context.Context) {
+	if ctx.Err() == nil || c.ifAbandoned == nil {
+		return
+	}
+	// Nobody is left to hear of a failure, and a waiter's presence runs out by itself.
+	_ = c.store.Write(context.WithoutCancel(ctx), c.space, func(tx *store.Tx) error {
+		c.ifAbandoned(&core.Call{Tx: tx, Caller: c.visitor.caller, Info: core.LoadSpace(tx)})
+		return nil
+	})
 }
 
 // attempt runs the rule once, after any write that must come before it.
@@ -116,7 +130,7 @@ func (c *call) within(tx *store.Tx) error {
 	} else {
 		c.out, err = c.handlers[c.op](rc, c.in)
 	}
-	c.awaited, c.recheck = rc.Awaited, recheckAfter(rc)
+	c.awaited, c.recheck, c.ifAbandoned = rc.Awaited, recheckAfter(rc), rc.IfAbandoned
 	if c.req.CountMail && rc.Caller.Role != "" && c.awaited == nil {
 		c.reply.Mail = inbox.Undelivered(rc)
 	}

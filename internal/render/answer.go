@@ -33,7 +33,7 @@ func (t *Text) Answer(op *api.Spec, output []byte) error { return answers[op](t,
 // Mail adds the last line of any answer while mail waits.
 func (t *Text) Mail(undelivered int64) {
 	if undelivered > 0 {
-		t.Then("Mail: %d new; read it with `inbox.list`.", undelivered)
+		t.Then("Mail: %d new; read it with `inbox.read`.", undelivered)
 	}
 }
 

@@ -28,6 +28,17 @@ func firstOf(page func(last *Task, limit int) []*Task, serves func(*Task) bool) 
 // TakeReady gives the caller the first ready task that it may take: its own
 // assignments, then by priority, then by number. It returns nil if there is none.
 func TakeReady(c *core.Call, tag string) *Task {
+	t := FirstReady(c, tag, anyTask)
+	if t != nil {
+		t.Claim(c)
+	}
+	return t
+}
+
+func anyTask(*Task) bool { return true }
+
+// FirstReady finds what TakeReady would take among the wanted tasks, and changes nothing.
+func FirstReady(c *core.Call, tag string, wanted func(*Task) bool) *Task {
 	const next = ` AND ready = 1 AND assignee = ? AND (priority, number) > (?, ?) ORDER BY priority, number LIMIT ?`
 	for _, assignee := range []string{c.Me(), ""} {
 		t := firstOf(func(last *Task, limit int) []*Task {
@@ -36,9 +47,8 @@ func TakeReady(c *core.Call, tag string) *Task {
 			}
 			return Select(c, `number IN (SELECT number FROM task_tags WHERE space = ? AND tag = ?`+next+`) ORDER BY priority + 0, number`,
 				c.Space, tag, assignee, last.Priority, last.Number, limit)
-		}, func(t *Task) bool { return t.Upkeep == "" && t.mayTake(c, c.Me()) == nil })
+		}, func(t *Task) bool { return t.Upkeep == "" && t.mayTake(c, c.Me()) == nil && wanted(t) })
 		if t != nil {
-			t.Claim(c)
 			return t
 		}
 	}
@@ -48,7 +58,16 @@ func TakeReady(c *core.Call, tag string) *Task {
 // OfferOldest offers the caller the oldest result, done no later than by, that
 // it may check and that is not already offered to all the checkers it needs.
 func OfferOldest(c *core.Call, tag string, by time.Time) *Task {
-	t := firstOf(func(last *Task, limit int) []*Task {
+	t := OldestToCheck(c, tag, by, anyTask)
+	if t != nil {
+		t.offer(c)
+	}
+	return t
+}
+
+// OldestToCheck finds what OfferOldest would offer among the wanted tasks, and changes nothing.
+func OldestToCheck(c *core.Call, tag string, by time.Time, wanted func(*Task) bool) *Task {
+	return firstOf(func(last *Task, limit int) []*Task {
 		// The conditions on the caller only spare mayCheck most of its work.
 		return Select(c, `state = 'done' AND done_at <= ? AND (done_at, number) > (?, ?) AND last_holder <> ?
 			AND (? = '' OR EXISTS (SELECT 1 FROM task_tags g WHERE g.space = tasks.space AND g.tag = ? AND g.number = tasks.number))
@@ -56,11 +75,7 @@ func OfferOldest(c *core.Call, tag string, by time.Time) *Task {
 			AND confirmations + (SELECT COUNT(*) FROM check_offers o WHERE o.space = tasks.space AND o.task = tasks.number) < ?
 			ORDER BY done_at, number LIMIT ?`,
 			by, last.DoneAt, last.Number, c.Me(), tag, tag, c.Me(), c.Settings().ChecksNeeded(), limit)
-	}, func(t *Task) bool { return t.mayCheck(c) == nil })
-	if t != nil {
-		t.offer(c)
-	}
-	return t
+	}, func(t *Task) bool { return t.mayCheck(c) == nil && wanted(t) })
 }
 
 // Offer offers the caller the check of the numbered task.

@@ -133,6 +133,9 @@ func Save(c *core.Call, t *Task) {
 
 	c.DueBy(t.ClaimEndsAt)
 	c.DueBy(t.DeferredUntil)
+	if t.Holder != "" || t.State == api.TaskIsDone || t.Ready && t.Assignee != "" {
+		c.DueBy(c.Now.Add(c.Settings().StallAfter.Std()))
+	}
 	switch {
 	case t.Ready, t.State == api.TaskIsDone:
 		c.Wake(JobsTopic)
