@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"os"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"rota/internal/bridge"
+	"rota/internal/harness"
 	"rota/internal/mcpserver"
 )
 
@@ -16,14 +19,43 @@ func (a *app) mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "mcp", GroupID: groupSetup, Short: "Serve MCP on standard input and output, for an agent client", Args: takes(0, 0),
 		Example: "  rota mcp --as builder",
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			options := a.options()
-			options.Terminal = false // a client may share its person's terminal
-			// Each call connects afresh, so it sees a later `rota init` or a new server.
-			server := mcpserver.New(func(ctx context.Context, _ *mcp.CallToolRequest) (*bridge.Bridge, error) {
-				return bridge.Open(ctx, options)
-			})
-			return server.Run(cmd.Context(), &mcp.StdioTransport{})
-		},
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.serveMCP(cmd.Context()) },
 	}
+}
+
+func (a *app) serveMCP(ctx context.Context) error {
+	options := a.options()
+	options.Terminal = false // a client may share its person's terminal
+	options.Session, _ = harness.OfMCPServer(os.Getenv)
+	resident := bridge.NewResident(options)
+	// Each call connects afresh, so it sees a new server.
+	connect := func(ctx context.Context, req *mcp.CallToolRequest) (*bridge.Bridge, error) {
+		return resident.Open(ctx, req.Params.Meta)
+	}
+	hasSpace := func() bool { _, space := options.Locate(); return space != "" }
+
+	serving, stop := context.WithCancel(ctx)
+	var server *mcp.Server
+	if hasSpace() {
+		server = mcpserver.New(connect)
+		go resident.Beat(serving)
+	} else {
+		// A client starts this server in every folder, and must pay nothing for it until `rota init`.
+		server = mcpserver.Inert()
+		go func() {
+			for !hasSpace() {
+				select {
+				case <-time.After(2 * time.Second):
+				case <-serving.Done():
+					return
+				}
+			}
+			mcpserver.Equip(server, connect)
+			resident.Beat(serving)
+		}()
+	}
+	err := server.Run(serving, &mcp.StdioTransport{})
+	stop()
+	resident.Leave(ctx)
+	return err
 }

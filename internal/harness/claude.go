@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"rota/api"
 )
 
 // Claude is Claude Code.
@@ -21,10 +23,13 @@ func (Claude) Supports() Support { return Support{Wake: true, GitAuthor: true, G
 // Events implements Harness. PostToolBatch fires once for all the calls of a step, failed ones too.
 func (Claude) Events() []Binding {
 	return []Binding{
-		{"SessionStart", Start}, {"UserPromptSubmit", Prompt}, {"PreToolUse", BeforeTool}, {"PostToolBatch", AfterTool},
-		{"Stop", TurnEnd}, {"StopFailure", Interrupted}, {"SessionEnd", End},
+		{"SessionStart", api.MomentStart}, {"UserPromptSubmit", api.MomentPrompt}, {"PreToolUse", api.MomentBeforeTool}, {"PostToolBatch", api.MomentAfterTool},
+		{"Stop", api.MomentTurnEnd}, {"StopFailure", api.MomentInterrupted}, {"SessionEnd", api.MomentEnd},
 	}
 }
+
+// ProjectDir is where the session started. Its shell, and so an event's Dir, may have moved on.
+func (Claude) ProjectDir(getenv func(string) string) string { return getenv("CLAUDE_PROJECT_DIR") }
 
 // ShellProfile is the file that the session's shell reads before each command. Only a Start hook has one.
 func (Claude) ShellProfile(getenv func(string) string) string { return getenv("CLAUDE_ENV_FILE") }

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rota/api"
 )
 
 // Codex is the Codex CLI.
@@ -21,14 +23,14 @@ func (Codex) Supports() Support { return Support{GitHooks: true} }
 // Events implements Harness.
 func (Codex) Events() []Binding {
 	return []Binding{
-		{"SessionStart", Start}, {"UserPromptSubmit", Prompt}, {"PreToolUse", BeforeTool}, {"PostToolUse", AfterTool},
-		{"Stop", TurnEnd}, {"Interrupt", Interrupted}, {"SessionEnd", End},
+		{"SessionStart", api.MomentStart}, {"UserPromptSubmit", api.MomentPrompt}, {"PreToolUse", api.MomentBeforeTool}, {"PostToolUse", api.MomentAfterTool},
+		{"Stop", api.MomentTurnEnd}, {"Interrupt", api.MomentInterrupted}, {"SessionEnd", api.MomentEnd},
 	}
 }
 
 func (Codex) describe(event *Event, p *payload) {
 	// No hook follows a tool that failed, so the one before it delivers too.
-	event.Receives = event.Receives || event.Moment == BeforeTool
+	event.Receives = event.Receives || event.Moment == api.MomentBeforeTool
 	switch p.ToolName {
 	case "apply_patch":
 		event.Tool.Edits = patchedFiles(p.argument("command"))
@@ -58,7 +60,7 @@ func patchedFiles(patch string) []string {
 }
 
 func (Codex) answer(event Event, answer Answer) output {
-	if event.Moment == TurnEnd {
+	if event.Moment == api.MomentTurnEnd {
 		return output{Decision: "block", Reason: answer.Text}
 	}
 	return eventOutput(event, answer)

@@ -5,26 +5,14 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-)
 
-// Moment is a point in a session, whatever the client calls it.
-type Moment string
-
-// The moments of a session. Any other event has the empty Moment.
-const (
-	Start       Moment = "start" // also after a resume, a clear or a compaction
-	Prompt      Moment = "prompt"
-	BeforeTool  Moment = "before_tool"
-	AfterTool   Moment = "after_tool"
-	TurnEnd     Moment = "turn_end"
-	Interrupted Moment = "interrupted" // the turn ended early, and cannot be continued
-	End         Moment = "end"
+	"rota/api"
 )
 
 // Event is one firing of a hook.
 type Event struct {
-	Name      string // the client's own
-	Moment    Moment
+	Name      string     // the client's own
+	Moment    api.Moment // empty for an event that rota does not listen to
 	SessionID string
 	Dir       string
 	Subagent  bool // the client marks the event as a subagent's
@@ -47,6 +35,7 @@ type payload struct {
 	SessionID string `json:"session_id"`
 	Dir       string `json:"cwd"`
 	AgentID   string `json:"agent_id"`
+	Source    string `json:"source"`
 	Reason    string `json:"reason"`
 	ToolName  string `json:"tool_name"`
 	// These two have whatever shape a tool gives them.
@@ -69,12 +58,15 @@ func Read(h Harness, stdin io.Reader) (Event, error) {
 			event.Moment = binding.Moment
 		}
 	}
+	if event.Moment == api.MomentStart && p.Source == "compact" {
+		event.Moment = api.MomentCompacted
+	}
 	switch event.Moment {
-	case Start, Prompt, AfterTool, TurnEnd:
+	case api.MomentStart, api.MomentCompacted, api.MomentPrompt, api.MomentAfterTool, api.MomentTurnEnd:
 		event.Receives = true
-	case End:
+	case api.MomentEnd:
 		event.Cleared = p.Reason == "clear"
-	case BeforeTool, Interrupted:
+	case api.MomentBeforeTool, api.MomentInterrupted:
 	}
 	h.describe(&event, &p)
 	event.Receives = event.Receives && !event.Subagent

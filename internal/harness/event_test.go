@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"rota/api"
 )
 
 func read(t *testing.T, h Harness, name, fields string) Event {
@@ -41,7 +43,7 @@ func TestToolCallsReadAlikeInEveryHarness(t *testing.T) {
 		{Gemini{}, "mcp_rota_inbox", `{}`, Tool{Rota: "inbox"}},
 	} {
 		event := read(t, c.h, c.h.Events()[2].Event, `,"tool_name":"`+c.tool+`","tool_input":`+c.input)
-		if diff := cmp.Diff(c.want, event.Tool); diff != "" || event.Moment != BeforeTool {
+		if diff := cmp.Diff(c.want, event.Tool); diff != "" || event.Moment != api.MomentBeforeTool {
 			t.Errorf("%s %s at %q:\n%s", c.h.Name(), c.tool, event.Moment, diff)
 		}
 	}

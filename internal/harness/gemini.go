@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rota/api"
 )
 
 // Gemini is Gemini CLI.
@@ -21,14 +23,14 @@ func (Gemini) Supports() Support { return Support{} }
 // Events implements Harness.
 func (Gemini) Events() []Binding {
 	return []Binding{
-		{"SessionStart", Start}, {"BeforeAgent", Prompt}, {"BeforeTool", BeforeTool}, {"AfterTool", AfterTool},
-		{"AfterAgent", TurnEnd}, {"SessionEnd", End},
+		{"SessionStart", api.MomentStart}, {"BeforeAgent", api.MomentPrompt}, {"BeforeTool", api.MomentBeforeTool}, {"AfterTool", api.MomentAfterTool},
+		{"AfterAgent", api.MomentTurnEnd}, {"SessionEnd", api.MomentEnd},
 	}
 }
 
 func (Gemini) describe(event *Event, p *payload) {
 	// The client drops whatever a hook adds to a failed call.
-	if event.Moment == AfterTool && member(p.ToolResponse, "error") != nil {
+	if event.Moment == api.MomentAfterTool && member(p.ToolResponse, "error") != nil {
 		event.Receives = false
 	}
 	switch p.ToolName {
@@ -48,7 +50,7 @@ func (Gemini) answer(event Event, answer Answer) output {
 	switch {
 	case answer.Denial != "":
 		return output{Decision: "deny", Reason: answer.Denial}
-	case event.Moment == TurnEnd:
+	case event.Moment == api.MomentTurnEnd:
 		return output{Decision: "block", Reason: answer.Text}
 	}
 	return eventOutput(event, answer)

@@ -7,6 +7,8 @@ package harness
 import (
 	"fmt"
 	"strings"
+
+	"rota/api"
 )
 
 // Harness adapts one agent client.
@@ -45,7 +47,7 @@ type Support struct {
 // Binding ties a client's name for an event to its meaning.
 type Binding struct {
 	Event  string
-	Moment Moment
+	Moment api.Moment
 }
 
 // All returns every harness.

@@ -3,13 +3,14 @@ package harness
 import (
 	"os"
 	"slices"
+
+	"rota/api"
 )
 
 // Session is what a process can tell about the harness session that started it.
 type Session struct {
 	Harness Harness
-	// ID is the client's own. Gemini CLI gives it only to hooks, and the one that Claude Code gives
-	// an MCP server goes stale when the user clears or switches the conversation.
+	// ID is the client's own. Gemini CLI gives it only to hooks.
 	ID string
 	// Process names the client's process on this machine, or is empty if that is out of sight.
 	Process string
@@ -37,6 +38,9 @@ func Enclosing(getenv func(string) string) (Session, bool) {
 // and names the session in each call instead: see WithCall.
 func OfMCPServer(getenv func(string) string) (Session, bool) {
 	if session, ok := Enclosing(getenv); ok {
+		if session.Process != "" && session.Harness == (Claude{}) {
+			session.ID = "" // it goes stale when the user clears or switches the conversation
+		}
 		return session, true
 	}
 	if parent, err := inspect(os.Getppid()); err == nil && (Codex{}).runs(parent, getenv) {
@@ -52,6 +56,15 @@ func (s Session) WithCall(meta map[string]any) Session {
 		s.Harness, s.ID = Codex{}, id
 	}
 	return s
+}
+
+// Ref names the session to the server. machine is this machine's id.
+func (s Session) Ref(machine string, use api.SessionUse) api.SessionRef {
+	ref := api.SessionRef{Harness: s.Harness.Name(), ID: s.ID, Machine: machine, Use: use}
+	if !s.Daemon {
+		ref.Process = s.Process
+	}
+	return ref
 }
 
 // Alive reports whether the client's process still runs, as far as can be seen.

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"rota/api"
+	"rota/internal/guide"
 	"rota/internal/input"
 )
 
 func helpTool() tool {
 	type helpIn struct {
-		Topic string `json:"topic" doc:"an operation or a group such as task"`
+		Topic string `json:"topic" doc:"a topic, an operation, or a group such as task"`
 	}
 	return tool{
-		name: "help", description: "List all operations, or describe one.", readOnly: true,
+		name: "help", description: "List topics and operations, or explain one.", readOnly: true,
 		fields: input.Fields(reflect.TypeFor[helpIn]()),
 		explain: func(values input.Values) (string, error) {
 			if name, given := take(values, "operation")["operation"]; given {
@@ -30,6 +31,9 @@ func helpTool() tool {
 }
 
 func help(topic string) (string, error) {
+	if text, found := guide.Topic(topic, style); found {
+		return text, nil
+	}
 	var names, group []string
 	for _, op := range api.Operations() {
 		if op.Secret || op.Who == api.ServerOwner {
@@ -42,7 +46,7 @@ func help(topic string) (string, error) {
 	}
 	switch {
 	case topic == "":
-		return "Operations, each described by help and run by call:\n" + strings.Join(names, " "), nil
+		return "Topics: " + strings.Join(guide.Topics(), " ") + "\nOperations, each described by help and run by call:\n" + strings.Join(names, " "), nil
 	case group != nil:
 		return strings.Join(group, "\n"), nil
 	}

@@ -31,7 +31,22 @@ type Connect func(context.Context, *mcp.CallToolRequest) (*bridge.Bridge, error)
 
 // New returns a server with every tool.
 func New(connect Connect) *mcp.Server {
-	s := mcp.NewServer(&mcp.Implementation{Name: "rota", Version: version.String()}, &mcp.ServerOptions{Instructions: guide.Instructions})
+	s := newServer(&mcp.ServerOptions{Instructions: guide.Routine(style)})
+	Equip(s, connect)
+	return s
+}
+
+// Inert returns a server that puts nothing into a model's context, until Equip.
+func Inert() *mcp.Server {
+	return newServer(&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}}})
+}
+
+func newServer(options *mcp.ServerOptions) *mcp.Server {
+	return mcp.NewServer(&mcp.Implementation{Name: "rota", Version: version.String()}, options)
+}
+
+// Equip adds every tool to a server.
+func Equip(s *mcp.Server, connect Connect) {
 	for _, t := range tools() {
 		s.AddTool(t.describe(), func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			answer, err := t.answer(ctx, req, connect)
@@ -43,7 +58,6 @@ func New(connect Connect) *mcp.Server {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer}}, IsError: err != nil}, nil
 		})
 	}
-	return s
 }
 
 func (t tool) answer(ctx context.Context, req *mcp.CallToolRequest, connect Connect) (string, error) {

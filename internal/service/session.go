@@ -38,22 +38,24 @@ func endSession(c *core.Call, handle string) {
 	}
 }
 
-// sessionGone follows a session that has ended or fallen silent. What its agent
-// holds lasts claim_grace, in case it is resumed.
+// sessionGone follows a session that has ended or fallen silent.
 func sessionGone(c *core.Call, s *session.Session) {
 	untouched := s.Minted && inbox.Latest(c, s.Handle) == 0 && s.Untouched(c)
 	endSession(c, s.Handle)
-	task.EndOffer(c, s.Handle)
+	startGrace(c, s.Handle)
 	if untouched {
 		s.Forget(c)
-		return
-	}
-	grace := min(c.Settings().ClaimGrace.Std(), c.Settings().ClaimTTL.Std())
-	task.EndClaimsAt(c, s.Handle, c.Now.Add(grace))
-	reservation.EndIn(c, s.Handle, grace)
-	if s.Minted {
+	} else if s.Minted {
 		task.Unassign(c, s.Handle) // an agent with a name of its own may come back in a new session
 	}
+}
+
+// startGrace leaves what an absent agent holds to it for claim_grace, in case it comes back.
+func startGrace(c *core.Call, handle string) {
+	grace := min(c.Settings().ClaimGrace.Std(), c.Settings().ClaimTTL.Std())
+	task.EndOffer(c, handle)
+	task.EndClaimsAt(c, handle, c.Now.Add(grace))
+	reservation.EndIn(c, handle, grace)
 }
 
 func beatSession(c *core.Call, in *api.Workplace) (api.SessionBeatOut, error) {

@@ -7,15 +7,15 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"rota/api"
 	"rota/internal/harness"
 )
 
 // A hook's definition must never change: Codex voids its approval if it does.
 const (
 	hookTimeout = 10 * time.Second
-	exitTimeout = 3 * time.Second // the most that Codex allows a hook while it stops
-	// WaitTimeout is how long a client lets a hook wait for mail.
-	WaitTimeout = 7 * 24 * time.Hour
+	exitTimeout = 3 * time.Second // the user is waiting for the client to stop
+	waitTimeout = 7 * 24 * time.Hour
 )
 
 type hook struct {
@@ -27,6 +27,7 @@ type handler struct {
 	Type    string `json:"type"`
 	Command string `json:"command"`
 	Timeout int64  `json:"timeout"`
+	Name    string `json:"name,omitempty"` // what Gemini CLI shows while it runs
 
 	// Claude Code runs such a hook in the background, and starts a turn when it exits with 2.
 	AsyncRewake   bool   `json:"asyncRewake,omitempty"`
@@ -45,27 +46,27 @@ func (t Target) server() server { return server{Command: t.Program, Args: []stri
 
 // hooks have no matcher, so that a later rota can attend to other tools under the same definition.
 func (t Target) hooks(h harness.Harness) []hook {
-	unit := time.Second
+	unit, name := time.Second, ""
 	if h == (harness.Gemini{}) {
-		unit = time.Millisecond
+		unit, name = time.Millisecond, "rota"
 	}
 	run := func(flags string, timeout time.Duration) handler {
-		return handler{Type: "command", Command: shellquote.Join(t.Program) + " hook " + h.Name() + flags, Timeout: int64(timeout / unit)}
+		return handler{Type: "command", Command: shellquote.Join(t.Program) + " hook " + h.Name() + flags, Timeout: int64(timeout / unit), Name: name}
 	}
 	var hooks []hook
 	for _, binding := range h.Events() {
 		moment, entry := binding.Moment, run("", hookTimeout)
 		switch {
-		case moment == harness.End || moment == harness.Interrupted:
+		case moment == api.MomentEnd || moment == api.MomentInterrupted:
 			entry = run("", exitTimeout)
-		case moment == harness.TurnEnd && t.Park && !h.Supports().Wake:
-			entry = run(" --park", WaitTimeout)
+		case moment == api.MomentTurnEnd && t.Park && !h.Supports().Wake:
+			entry = run(" --park", waitTimeout)
 		}
 		hooks = append(hooks, hook{binding.Event, entry})
 		// At the prompt too, because no event follows when the user interrupts a turn.
-		if h.Supports().Wake && (moment == harness.Start || moment == harness.Prompt || moment == harness.TurnEnd) {
-			waiter := run(" --wake", WaitTimeout)
-			waiter.AsyncRewake, waiter.RewakeMessage, waiter.RewakeSummary = true, "Not from the user:", "rota"
+		if h.Supports().Wake && (moment == api.MomentStart || moment == api.MomentPrompt || moment == api.MomentTurnEnd) {
+			waiter := run(" --wake", waitTimeout)
+			waiter.AsyncRewake, waiter.RewakeMessage, waiter.RewakeSummary = true, "From rota:", "Woken by rota"
 			hooks = append(hooks, hook{binding.Event, waiter})
 		}
 	}

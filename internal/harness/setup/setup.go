@@ -30,9 +30,9 @@ type Skill struct{ Description, Body string }
 
 // Change is what is to happen to one file.
 type Change struct {
-	Path    string
-	Added   []string // rota's entries only: the rest of a file may hold secrets
-	Removed []string
+	Path    string   `json:"path"`
+	Added   []string `json:"added,omitempty"` // rota's entries only: the rest of a file may hold secrets
+	Removed []string `json:"removed,omitempty"`
 
 	before, after []byte // nil: there is no such file
 	madeFile      bool
