@@ -53,7 +53,9 @@ func Main(m *testing.M, programs ...string) int {
 	}
 	defer func() { _ = os.RemoveAll(bin) }()
 	for _, program := range programs {
-		if out, err := exec.Command("go", "build", "-o", bin, program).CombinedOutput(); err != nil {
+		build := exec.Command("go", "build", "-o", bin, program)
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		if out, err := build.CombinedOutput(); err != nil {
 			fmt.Fprintf(os.Stderr, "build %s: %v\n%s", program, err, out)
 			return 1
 		}

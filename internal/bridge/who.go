@@ -69,6 +69,7 @@ func Open(ctx context.Context, o Options) (*Bridge, error) {
 	}
 	b.Checkout, b.Client.Space = o.Locate()
 	b.Client.Credentials, b.AtTerminal = identify(o, signIn.Token)
+	b.Client.Machine = local.Machine()
 	return b, nil
 }
 

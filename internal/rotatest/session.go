@@ -1,6 +1,9 @@
 package rotatest
 
-import "rota/api"
+import (
+	"rota/api"
+	"rota/internal/local"
+)
 
 // InSession returns the member as it calls from a harness session, which it opens
 // if need be. A person's becomes a new agent.
@@ -11,10 +14,10 @@ func (m *Member) InSession(ref api.SessionRef) *Member {
 }
 
 // StartSession starts a session of the member's with working hooks, in the
-// space's repository on the machine "here".
+// space's repository on this machine.
 func (m *Member) StartSession(id string) *Member {
 	m.team.Helper()
-	s := m.InSession(api.SessionRef{Harness: "claude", ID: id, Machine: "here", Use: api.SessionOpen})
+	s := m.InSession(api.SessionRef{Harness: "claude", ID: id, Machine: local.Machine(), Use: api.SessionOpen})
 	s.Handle = Do(s, api.SessionReport, api.SessionEvent{Moment: api.MomentStart, Receives: true, Workplace: api.Workplace{Bound: true}}).Briefing.You.Handle
 	return s
 }
