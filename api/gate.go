@@ -37,6 +37,7 @@ var GateDecided = code("GATE_DECIDED", 409, "The gate has already been cleared o
 // Why a member hears of a gate, a grant or evidence.
 const (
 	ReasonGateOpened      Reason = "gate_opened"
+	ReasonGateCleared     Reason = "gate_cleared" // to people; agents get a notice
 	ReasonGateRefused     Reason = "gate_refused"
 	ReasonGrantRevoked    Reason = "grant_revoked"
 	ReasonEvidenceDrifted Reason = "evidence_drifted"

@@ -61,6 +61,7 @@ type Notice struct {
 	Condition Quote        `json:"condition,omitzero"`
 	Owner     string       `json:"owner,omitzero"`
 	NextGate  int64        `json:"next_gate,omitzero"`
+	Remaining Quote        `json:"remaining,omitzero"` // what the checker found missing
 	// NoActionUntil is zero when there is nothing to do until the gate clears.
 	NoActionUntil time.Time `json:"no_action_until,omitzero"`
 	ExpiresAt     time.Time `json:"expires_at"`

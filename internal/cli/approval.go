@@ -22,10 +22,10 @@ func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bo
 		out, err := client.Call(ctx, &c, api.GateGet, api.GateIn{Gate: number})
 		return unknown(err) || out.Gate.Kind == api.Approval
 	}
-	// frees looks at the gates that the task would no longer wait on.
+	// frees looks at the gates that the task would no longer wait on; with nil, it keeps them all.
 	frees := func(number int64, kept []int64, dropsPrerequisites bool) bool {
 		out, err := client.Call(ctx, &c, api.TaskGet, api.TaskGetIn{Task: number, Reading: api.Reading{Detail: api.Headlines}})
-		if unknown(err) || slices.ContainsFunc(out.Task.WaitsForGates, func(n int64) bool { return !slices.Contains(kept, n) && isApproval(n) }) {
+		if unknown(err) || slices.ContainsFunc(out.Task.WaitsForGates, func(n int64) bool { return kept != nil && !slices.Contains(kept, n) && isApproval(n) }) {
 			return true
 		}
 		if !dropsPrerequisites || len(out.Task.WaitsFor) == 0 {
@@ -42,9 +42,14 @@ func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bo
 	case *api.GateRefuseIn:
 		return isApproval(in.Gate)
 	case *api.TaskReasonIn:
-		return call.Op == api.TaskDelete.Spec && frees(in.Task, nil, false)
+		return call.Op == api.TaskDelete.Spec && frees(in.Task, []int64{}, false)
 	case *api.TaskChangeIn:
-		_ = in // gates
+		kept := in.Gates
+		if slices.Contains(in.Clear, "gates") {
+			kept = []int64{}
+		}
+		dropsPrerequisites := in.After != nil || slices.Contains(in.Clear, "after")
+		return (kept != nil || dropsPrerequisites) && frees(in.Task, kept, dropsPrerequisites)
 	}
 	return false
 }

@@ -81,6 +81,9 @@ func (t *Text) taskGates(gates []api.Gate) {
 		t.gateState(&g)
 		t.Quote("Opened", api.Quote{Byline: g.Byline, Text: g.Title})
 		t.gateDecision(&g)
+		if g.State == api.GateCleared && len(g.Grants) > 0 {
+			t.Line("Before you use a grant: %s", t.Call(api.GateVerify.Spec, "gate", g.Number))
+		}
 	}
 }
 

@@ -1,11 +1,13 @@
 package service
 
 import (
+	"fmt"
+
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/evidence"
 	"rota/internal/core/gate"
-	"rota/internal/core/inbox"
+	"rota/internal/core/notice"
 	"rota/internal/core/task"
 )
 
@@ -19,10 +21,13 @@ func init() {
 	handle(api.GrantRevoke, gate.Revoke)
 	handle(api.GrantList, gate.ListGrants)
 	onVacate(gate.Vacate)
+	onAttention(awaitedApprovals)
+	onStatus(owedGates)
 }
 
 func showGate(c *core.Call, g api.Gate) api.GateOut {
 	g.Body, g.Tasks, g.Grants = gate.Body(c, g.Number), task.GatedNumbers(c, g.Number), gate.Grants(c, g.Number)
+	g.Notices = notice.On(c, gate.Record(g.Number).String())
 	return api.GateOut{Gate: g}
 }
 
@@ -51,6 +56,7 @@ func clearGate(c *core.Call, in *api.GateClearIn) (api.GateOut, error) {
 		return api.GateOut{}, err
 	}
 	task.PassGate(c, g.Number)
+	notice.GateDecided(c, g)
 	return showGate(c, g), nil
 }
 
@@ -59,12 +65,15 @@ func refuseGate(c *core.Call, in *api.GateRefuseIn) (api.GateOut, error) {
 	if err != nil {
 		return api.GateOut{}, err
 	}
-	inbox.Tell(c, g.Author, api.InboxItem{Reason: api.ReasonGateRefused, Quote: g.Decision})
+	notice.GateDecided(c, g)
 	return showGate(c, g), nil
 }
 
 func issueGrant(c *core.Call, in *api.GrantIssueIn) (api.GrantOut, error) {
 	grant, err := gate.Issue(c, in)
+	if err == nil {
+		notice.Granted(c, grant)
+	}
 	return api.GrantOut{Grant: grant}, err
 }
 
@@ -85,4 +94,21 @@ func HeadMoved(c *core.Call, repository string, number int64, head string) {
 	}
 }
 
-func getTask(c *core.Call, in *api.TaskGetIn) (api.TaskOut, error) { return task.Get(c, in) }
+func awaitedApprovals(c *core.Call) (items []api.AttentionItem) {
+	for _, g := range gate.Select(c, `state = 'open' AND kind = 'approval' ORDER BY number LIMIT ?`, attentionCap) {
+		items = append(items, api.AttentionItem{
+			Kind: api.AwaitsApproval, What: fmt.Sprintf("gate %d waits for a person's approval", g.Number),
+			Quote: gate.Words(g), Member: g.Owner, Gate: g.Number, HoldsUp: task.GatedNumbers(c, g.Number), Since: g.OpenedAt,
+			Alternative: "Decide it with `gate.clear` or `gate.refuse`; any person who is an admin can.",
+		})
+	}
+	return items
+}
+
+// owedGates reminds the caller of the gates that it is to decide.
+func owedGates(c *core.Call, out *api.StatusOut) {
+	const most = 5
+	for _, g := range gate.Select(c, `state = 'open' AND owner = ? ORDER BY number LIMIT ?`, c.Me(), most) {
+		out.Notes = append(out.Notes, api.StatusNote{Line: fmt.Sprintf("Gate %d (%s) is yours to decide.", g.Number, g.Kind), Quote: gate.Words(g)})
+	}
+}

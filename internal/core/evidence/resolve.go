@@ -27,9 +27,11 @@ func Resolve(c *core.Call, locators []string) error {
 func (l Locator) Readable(c *core.Call) bool {
 	switch l.Kind {
 	case "post":
-		return c.Get(`SELECT 1 FROM posts WHERE space = ? AND number = ?`, c.Space, l.Number).Scan()
+		return c.Get(`SELECT 1 FROM posts WHERE space = ? AND number = ? AND hidden = 0`, c.Space, l.Number).Scan()
 	case "task":
 		return c.Get(`SELECT 1 FROM tasks WHERE space = ? AND number = ? AND revision >= ? AND state <> 'deleted'`, c.Space, l.Number, l.Version).Scan()
+	case "doc":
+		return c.Get(`SELECT 1 FROM doc_versions WHERE space = ? AND name = ? AND number = ?`, c.Space, l.Name, l.Version).Scan()
 	}
 	return true
 }

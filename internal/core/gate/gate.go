@@ -61,7 +61,7 @@ func Open(c *core.Call, in *api.GateOpenIn) (api.Gate, error) {
 	}
 	switch {
 	case g.Kind == api.Approval && owner.Kind == api.Agent, owner.Unnamed:
-		g.Owner = personFor(c, owner.Identity)
+		g.Owner = PersonFor(c, owner.Identity)
 	case owner.Role.AtLeast(api.Writer):
 		g.Owner = owner.Handle
 	default:
@@ -78,12 +78,12 @@ func Open(c *core.Call, in *api.GateOpenIn) (api.Gate, error) {
 }
 
 func tellOwner(c *core.Call, g api.Gate) {
-	inbox.Tell(c, g.Owner, api.InboxItem{Reason: api.ReasonGateOpened, Quote: Words(g)})
+	inbox.Tell(c, g.Owner, api.InboxItem{Reason: api.ReasonGateOpened, Quote: Words(g), ItemDetail: api.ItemDetail{Gate: g.Number}})
 }
 
-// personFor is who decides in this space for an agent: its operator, or the
+// PersonFor is who decides in this space for an agent: its operator, or the
 // space's owner if the operator cannot write here.
-func personFor(c *core.Call, agent api.Identity) string {
+func PersonFor(c *core.Call, agent api.Identity) string {
 	if operator, _ := member.Find(c.Tx, agent.Answerable()); operator.Role.AtLeast(api.Writer) {
 		return operator.Handle
 	}
@@ -157,7 +157,7 @@ func decide(c *core.Call, g *api.Gate, state api.GateState, words string) {
 func Drifted(c *core.Call, number int64, d api.Drift) {
 	g, _ := Load(c, number)
 	journal.Append(c, "gate.drifted", subject(number), journal.Facts{"head": d.Head}, d.Evidence)
-	item := api.InboxItem{Reason: api.ReasonEvidenceDrifted, Quote: api.Quote{Text: evidence.Moved(d)}}
+	item := api.InboxItem{Reason: api.ReasonEvidenceDrifted, Quote: api.Quote{Text: evidence.Moved(d)}, ItemDetail: api.ItemDetail{Gate: number}}
 	if inbox.Tell(c, g.Owner, item); g.Decision.Author != g.Owner {
 		inbox.Tell(c, g.Decision.Author, item)
 	}

@@ -82,7 +82,7 @@ func mayGrant(c *core.Call, g api.Gate, agent api.Identity) error {
 		return nil
 	}
 	return api.Errorf(api.Denied, "a grant to %s for gate %d is for its operator, the gate's owner or a coordinator to decide", agent.Handle, g.Number).
-		WithFix("Ask %s.", personFor(c, agent))
+		WithFix("Ask %s.", PersonFor(c, agent))
 }
 
 // Revoke takes a grant back. Whoever gave it, or could give it, may.
@@ -103,5 +103,5 @@ func revoke(c *core.Call, grant *api.Grant) {
 	grant.State, grant.RevokedAt = api.GrantRevoked, c.Now
 	c.Exec(`UPDATE grants SET revoked_at = ? WHERE space = ? AND number = ?`, c.Now, c.Space, grant.Number)
 	journal.Append(c, "grant.revoked", core.Subject("grant", grant.Number), journal.Facts{"to": grant.To, "gate": grant.Gate})
-	inbox.Tell(c, grant.To, api.InboxItem{Reason: api.ReasonGrantRevoked, Quote: grant.Words()})
+	inbox.Tell(c, grant.To, api.InboxItem{Reason: api.ReasonGrantRevoked, Quote: grant.Words(), ItemDetail: api.ItemDetail{Gate: grant.Gate, Subject: core.Subject("grant", grant.Number)}})
 }

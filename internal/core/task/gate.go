@@ -1,7 +1,6 @@
 package task
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,7 +11,16 @@ import (
 	"rota/internal/store"
 )
 
-func (g *graph) loadGate(number int64) (api.Gate, error) { return gate.Load(g.c, number) }
+// loadGate reads a gate once for an edit, however many of its tasks name it.
+func (g *graph) loadGate(number int64) (found api.Gate, err error) {
+	found, known := g.gates[number]
+	if !known {
+		if found, err = gate.Load(g.c, number); err == nil {
+			g.gates[number] = found
+		}
+	}
+	return found, err
+}
 
 // uncleared returns the gates that still hold a task back. A refused one always will.
 func (g *graph) uncleared(gates []int64) []int64 {
@@ -24,10 +32,7 @@ func (g *graph) uncleared(gates []int64) []int64 {
 
 // approvals returns the uncleared approvals among gates.
 func (g *graph) approvals(gates []int64) []int64 {
-	return slices.DeleteFunc(g.uncleared(gates), func(n int64) bool {
-		found, _ := g.loadGate(n)
-		return found.Kind != api.Approval
-	})
+	return slices.DeleteFunc(g.uncleared(gates), func(n int64) bool { return g.gates[n].Kind != api.Approval })
 }
 
 // approvalsBehind returns the uncleared approvals that hold back any of the
@@ -88,9 +93,8 @@ func (g *graph) keepApprovals(t *Task, dropped []int64) error {
 	if len(kept) == 0 || g.c.Caller.Kind == api.Person {
 		return nil
 	}
-	first, _ := g.loadGate(kept[0])
 	return api.Errorf(api.HumanOnly, "task %d waits on gate %d, an approval that only a person can take off it", t.Number, kept[0]).
-		WithFix("Leave the gate in place, and ask its owner, %s.", first.Owner).With("gate", kept[0])
+		WithFix("Leave the gate in place, and ask its owner, %s.", g.gates[kept[0]].Owner).With("gate", kept[0])
 }
 
 // bequeath has a retired task's heirs wait on the approvals that held it back.
@@ -141,9 +145,6 @@ func PassGate(c *core.Call, number int64) {
 	}
 }
 
-// Worker is the member who holds the task or is to take it, or "".
-func (t *Task) Worker() string { return cmp.Or(string(t.Holder), t.Assignee) }
-
 // gateStates shows the task's gates, each with the caller's grants for it.
 func (t *Task) gateStates(c *core.Call) []api.Gate {
 	if len(t.Gates) == 0 {
@@ -156,7 +157,3 @@ func (t *Task) gateStates(c *core.Call) []api.Gate {
 	}
 	return gates
 }
-
-// Advanced is called when a task has become done or accepted, with the unclosed
-// tasks that come after it. Notices, which rank above tasks, set it.
-var Advanced = func(_ *core.Call, _ *Task, _ []*Task) {}
