@@ -18,6 +18,11 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    errcheck:
+      # These assert by themselves, and return the refusal only for a closer look.
+      exclude-functions:
+        - rota/internal/rotatest.Refused
+        - rota/internal/rotatest.IsRefusal
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -5,6 +5,7 @@ package e2e
 import (
 	"net/http"
 	"os/exec"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -94,4 +95,14 @@ func admitted(t testing.TB, owner *client.Client, handle string) (token string) 
 	token = must(t, owner, api.AgentCreate, api.IdentityIn{Handle: handle}).Token
 	must(t, owner, api.MemberAdd, api.MemberAddIn{Handle: handle})
 	return token
+}
+
+// peakMegabytes stops the node and returns the most memory that it ever held.
+func (n *node) peakMegabytes() int64 {
+	n.signal(syscall.SIGTERM)
+	peak := n.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+	if runtime.GOOS == "darwin" {
+		peak >>= 10 // it counts bytes
+	}
+	return peak
 }

@@ -78,6 +78,11 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 	return s, nil
 }
 
+// QueryPlans is Store.QueryPlans.
+func (s *Server) QueryPlans(ctx context.Context) (map[string][]string, error) {
+	return s.store.QueryPlans(ctx)
+}
+
 // Wait returns when the server has stopped.
 func (s *Server) Wait() {
 	<-s.stopping.Done()

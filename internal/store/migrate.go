@@ -29,7 +29,13 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...
 	defer func() { _ = db.Close() }()
 	steps := make([]*goose.Migration, len(migrations))
 	for i, step := range migrations {
-		steps[i] = goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return step(ctx, tx, dialect) }}, nil)
+		steps[i] = goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+			err := step(ctx, tx, dialect)
+			if err == nil && dialect == goose.DialectSQLite3 {
+				_, err = tx.ExecContext(ctx, plannerStatistics)
+			}
+			return err
+		}}, nil)
 	}
 	provider, err := goose.NewProvider(dialect, db, nil, append(options,
 		goose.WithGoMigrations(steps...), goose.WithTableName("format_versions"), goose.WithDisableGlobalRegistry(true))...)
@@ -53,6 +59,22 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...
 	_, err = provider.Up(ctx)
 	return err
 }
+
+// plannerStatistics tell SQLite what a large store looks like, whatever this one
+// holds, so that plans are the same at every size. Left to guess, it takes
+// "space = ?" to match ten rows, and reads all of a space to spare an index.
+const plannerStatistics = `
+	ANALYZE sqlite_schema;
+	DELETE FROM sqlite_stat1;
+	INSERT INTO sqlite_stat1 (tbl, idx, stat)
+	SELECT t.name, IIF(i.origin = 'pk' AND t.wr, t.name, i.name), IIF(i.partial, '100000 ', '10000000 ') || (
+		SELECT group_concat(CASE
+			WHEN c.seqno = (SELECT MAX(seqno) FROM pragma_index_info(i.name)) AND i."unique" THEN 1
+			WHEN c.name = 'space' THEN IIF(i.partial, 10000, 1000000)
+			ELSE MAX(2, 16 - 4 * c.seqno) END, ' ' ORDER BY c.seqno)
+		FROM pragma_index_info(i.name) c)
+	FROM pragma_table_list t, pragma_index_list(t.name) i
+	WHERE t.schema = 'main' AND t.type = 'table'`
 
 // keepCopy leaves a SQLite file as it is now beside itself, for the older rota.
 func keepCopy(ctx context.Context, db *sql.DB, format int64) error {

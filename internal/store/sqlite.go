@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -27,7 +28,8 @@ const (
 // locking and conversion to every statement of the one writer.
 type sqliteDB struct {
 	path, dsn string
-	logLimit  int64 // the size at which the writer next truncates the log
+	logLimit  int64    // the size at which the writer next truncates the log
+	seen      sync.Map // every statement that has run
 	commits   int
 	writer    chan *sqliteConn
 	readers   chan *sqliteConn // nil entries are opened when first needed
@@ -220,6 +222,7 @@ func (c *sqliteConn) prepare(s statement) (driver.Stmt, error) {
 	stmt, err := c.raw.Prepare(s.sql)
 	if err == nil {
 		c.prepared[s.sql] = stmt
+		c.db.seen.Store(s.sql, nil)
 	}
 	return stmt, err
 }

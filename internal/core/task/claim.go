@@ -186,7 +186,7 @@ func Vacate(c *core.Call, handle string) {
 
 // Unassign opens a member's assignments to everyone.
 func Unassign(c *core.Call, handle string) {
-	for _, t := range Select(c, `state IN ('open', 'claimed', 'done') AND assignee = ?`, handle) {
+	for _, t := range Select(c, `assignee = ? AND assignee <> '' AND state IN ('open', 'claimed', 'done')`, handle) {
 		t.Assignee = ""
 		journal.Append(c, "task.unassigned", t.subject(), journal.Facts{"assignee": handle})
 		Save(c, t)
