@@ -73,9 +73,9 @@ func TestStatsCountEveryByteThatAnAgentWasShown(t *testing.T) {
 	sh := NewShell(t, "sqlite")
 	sh.Run("init")
 	owner, ann := sh.AsOwner(), sh.As("ann")
-	shown := func() int64 { return JSON[api.StatsOut](owner, "stats").Context.Bytes }
 	owner.Run("add", "Work")
 	want := int64(len(ann.Run("next")) + len(ann.Run("task", "list", "--json")))
-	Eventually(t, "the bytes are counted", func() bool { return shown() >= want })
-	Equal(t, shown(), want)
+	Equal(t, JSON[api.StatsOut](owner, "stats").Context.Bytes, want)
+	want += int64(len(ann.MCP().Call("status", Args{})))
+	Equal(t, JSON[api.StatsOut](owner, "stats").Context.Bytes, want)
 }

@@ -19,9 +19,10 @@ func init() { parts = append(parts, (*Server).countContext) }
 // shownBytes gathers what agents were given to read, by space and agent, so
 // that reporting it costs a command no sync. A crash loses the last few seconds.
 type shownBytes struct {
-	mu      sync.Mutex
-	spaces  map[int64]map[string]int64
-	waiting chan struct{}
+	mu       sync.Mutex
+	spaces   map[int64]map[string]int64
+	waiting  chan struct{}
+	flushing sync.Mutex // so that a flush returns only when all that came before it is stored
 }
 
 const gatherFor = 2 * time.Second
@@ -34,6 +35,13 @@ func (s *Server) countContext() error {
 		}
 		return api.None{}, nil
 	})
+	stats := s.handlers[api.SpaceStats.Spec]
+	s.handlers[api.SpaceStats.Spec] = func(c *core.Call, in any) (any, error) {
+		if c.ErrandDone {
+			return stats(c, in)
+		}
+		return nil, core.Errand(func(ctx context.Context) error { shown.flush(ctx, s.store); return nil })
+	}
 	s.background(func(ctx context.Context) {
 		for ctx.Err() == nil {
 			select {
@@ -44,7 +52,7 @@ func (s *Server) countContext() error {
 				}
 			case <-ctx.Done():
 			}
-			shown.flush(context.WithoutCancel(ctx), s.store)
+			shown.flush(ctx, s.store)
 		}
 	})
 	return nil
@@ -64,12 +72,14 @@ func (b *shownBytes) add(space int64, agent string, n int64) {
 }
 
 func (b *shownBytes) flush(ctx context.Context, s *store.Store) {
+	b.flushing.Lock()
+	defer b.flushing.Unlock()
 	b.mu.Lock()
 	spaces := maps.Clone(b.spaces)
 	clear(b.spaces)
 	b.mu.Unlock()
 	for space, agents := range spaces {
-		err := s.Write(ctx, space, func(tx *store.Tx) error {
+		err := s.Write(context.WithoutCancel(ctx), space, func(tx *store.Tx) error {
 			for agent, n := range agents {
 				tally.Context(&core.Call{Tx: tx}, agent, n)
 			}

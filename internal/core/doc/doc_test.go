@@ -96,7 +96,7 @@ const notes = "Intro\n\n# Cache\n\nIt is [[task:1]].\n\n## Open questions\n\n```
 func TestSectionsReadTheSameHoweverTheTextWasSaved(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		bare := strings.TrimPrefix(notes, "Intro\n\n")
-		for i, body := range []string{notes, "\ufeff" + bare, strings.ReplaceAll(notes, "\n", "\r\n"), strings.TrimSpace(notes)} {
+		for i, body := range []string{notes, "\ufeff" + bare, strings.ReplaceAll(notes, "\n", "\r\n"), strings.ReplaceAll(notes, "\n", "\r"), strings.TrimSpace(notes)} {
 			propose(team.Owner, body, int64(i))
 			whole := Do(team.Owner, api.DocGet, api.DocGetIn{})
 			var outline, links []string

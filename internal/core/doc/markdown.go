@@ -46,7 +46,8 @@ type outline struct {
 }
 
 func parse(body string) *outline {
-	source := strings.TrimPrefix(body, byteOrderMark)
+	// A lone CR ends a line too. Replacing it moves no offset.
+	source := strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(strings.TrimPrefix(body, byteOrderMark))
 	o := &outline{offset: len(body) - len(source)}
 	root := o.parser().ParseStringSource(source)
 	ids := parser.NewIDs(parser.WithIDGenerator(slugs{}))

@@ -120,5 +120,5 @@ func asLines(body string) string {
 	if body == "" {
 		return ""
 	}
-	return strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(body, byteOrderMark), "\r\n", "\n"), "\n") + "\n"
+	return strings.TrimSuffix(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(body, byteOrderMark)), "\n") + "\n"
 }

@@ -15,7 +15,7 @@ func PendingVersions(c *core.Call, limit int) (items []api.AttentionItem) {
 	for _, v := range doc.Pending(c, limit) {
 		items = append(items, api.AttentionItem{
 			Kind: api.AwaitsVersion, Member: c.Info.Owner, Subject: v.Locator(), Task: v.Chore, Since: v.At,
-			What:        fmt.Sprintf("Version %d of %s, by %s, awaits a coordinator's decision.", v.Number, v.Name, v.Author),
+			What:        fmt.Sprintf("Version %d of %s, by %s, awaits a coordinator's decision", v.Number, v.Name, v.Author),
 			Quote:       api.Quote{Byline: v.Byline, Text: core.Headline(v.Summary)},
 			Alternative: "Read it with `doc.compare`, then `doc.approve` or `doc.decline`.",
 		})
@@ -31,14 +31,14 @@ func UnattendedReview(c *core.Call) []api.AttentionItem {
 		return nil
 	}
 	item := api.AttentionItem{
-		Kind: api.AwaitsReview, Member: c.Info.Owner, Since: since, What: "A task review is due, and no coordinator is present.",
+		Kind: api.AwaitsReview, Member: c.Info.Owner, Since: since, What: "A task review is due, and no coordinator is present",
 		Alternative: "Do it yourself by `next` with job upkeep, or make an agent a coordinator with `member.add`.",
 	}
 	if present := presentCoordinator(c); present != "" {
 		if c.Now.Sub(since) < c.Settings().StallAfter.Std() {
 			return nil
 		}
-		item.Member, item.What = present, "A task review is due, and no coordinator has taken it."
+		item.Member, item.What = present, "A task review is due, and no coordinator has taken it"
 	}
 	if ch := load(c).review; ch.running() {
 		item.Task = ch.number

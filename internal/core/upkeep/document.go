@@ -52,7 +52,7 @@ func countNews(c *core.Call, after int64, most int) (n int) {
 
 const documentBrief = "%[1]s\n" +
 	"2. Read headlines with `post.list`: kind finding, then kind result, each with after %[3]d, standing, detail headlines, budget 2000. Open only what you need with `post.get`.\n" +
-	"3. Call `doc.propose` once: name main, base %[2]d, the updated body, and a summary that names the tasks that it affects. Cite posts as [[N]]. That ends this chore."
+	"3. Call `doc.propose` once: name main, base %[2]d, the updated body (or one section of it), and a summary that names the tasks that it affects. Cite posts as [[N]]. That ends this chore."
 
 func startDocument(c *core.Call, s *state) (*task.Task, string) {
 	first := "1. main has no version yet. It is to say what the team now knows."
