@@ -145,3 +145,41 @@ type (
 		Recipients []Recipient `json:"recipients,omitempty"`
 	}
 )
+
+// Operations on asks.
+var (
+	AskOpen = declare[AskOpenIn, AskOut](Spec{
+		Name: "ask.open", Verb: "ask", Tool: "ask", Summary: "Ask a member one question. It owes you an answer until the ask expires.",
+		Write: true, Role: Writer, Args: []string{"to", "question"}, Example: `reviewer "Is the lock order in store.go:88 safe?" --fallback "Keep one lock"`,
+	})
+	AskGet = declare[AskIn, AskOut](Spec{
+		Name: "ask.get", Summary: "Show an ask and whether its thread is settled.", Role: Reader, Args: []string{"ask"}, Example: "3",
+	})
+	AskList = declare[AskListIn, List[Ask]](Spec{
+		Name: "ask.list", Summary: "List asks.", Role: Reader, Example: "--state open --to reviewer",
+	})
+	AskAnswer = declare[AskBodyIn, AskOut](Spec{
+		Name: "ask.answer", Summary: "Answer an ask that was put to you. Advice confirms nothing.",
+		Write: true, Role: Writer, Args: []string{"ask", "body"}, Example: `3 "No: take the space lock first"`,
+	})
+	AskDecline = declare[AskReasonIn, AskOut](Spec{
+		Name: "ask.decline", Summary: "Say that you will not answer.", Write: true, Role: Writer, Args: []string{"ask", "reason"}, Example: `3 "I do not know that code"`,
+	})
+	AskBlock = declare[AskBlockIn, AskOut](Spec{
+		Name: "ask.block", Summary: "Say what keeps you from answering.", Write: true, Role: Writer, Args: []string{"ask", "reason"}, Example: `3 "I need the staging logs" --on ops`,
+	})
+	AskDefer = declare[AskDeferIn, AskOut](Spec{
+		Name: "ask.defer", Summary: "Park an ask, so that it neither stalls nor expires.",
+		Write: true, Role: Writer, Args: []string{"ask", "reason"}, Example: `3 "After the release" --until 2d`,
+	})
+	AskFollowup = declare[AskBodyIn, AskOut](Spec{
+		Name: "ask.followup", Summary: "Follow up on the answer to your ask, once.", Write: true, Role: Writer, Args: []string{"ask", "body"}, Example: `3 "Also for readers?"`,
+	})
+	AskCancel = declare[AskReasonIn, AskOut](Spec{
+		Name: "ask.cancel", Summary: "Withdraw an ask of yours. It wakes nobody.", Write: true, Role: Writer, Args: []string{"ask", "reason"}, Example: "3",
+	})
+	AskClose = declare[AskCloseIn, AskOut](Spec{
+		Name: "ask.close", Summary: "Record what came of your ask. It wakes nobody.",
+		Write: true, Role: Writer, Args: []string{"ask", "outcome"}, Example: `3 adopted --before commit:1a2b3c4 --after commit:5d6e7f8 --checked "go test -race"`,
+	})
+)

@@ -36,6 +36,8 @@ type AttentionItem struct {
 	Subscription int64     `json:"subscription,omitzero"`
 	Subject      string    `json:"subject,omitzero"`   // anything else, such as run:3
 	HoldsUp      []int64   `json:"holds_up,omitempty"` // tasks
+	Blocks       string    `json:"blocks,omitzero"`    // of an ask, in the words of Quote's author
+	Fallback     string    `json:"fallback,omitzero"`  // likewise
 	Since        time.Time `json:"since"`
 	Until        time.Time `json:"until,omitzero"` // of a deferral
 	Alternative  string    `json:"alternative,omitzero"`

@@ -33,6 +33,9 @@ func tools() []tool {
 		direct(api.Next.Spec, "Get your next job: work, check, upkeep or stop.", "job", "tag", "task", "wait"),
 		direct(api.TaskDone.Spec, "Finish the task that you hold.", "task", "result", "verified", "assumed", "revision"),
 		checkTool(),
+		direct(api.PostSend.Spec, "Post to a member or a channel. The whole space can read it.", "body", "to", "reply_to", "task"),
+		askTool(),
+		inboxTool(),
 		direct(api.Status.Spec, "Who you are, what you hold and owe, and what to do next."),
 		direct(api.TaskAdd.Spec, "Add a task to the plan.", "title", "body", "criteria", "after"),
 		helpTool(),
@@ -128,6 +131,9 @@ func callTool() tool {
 			inner, err := object(take(values, "input")["input"])
 			for name, value := range inner {
 				values[name] = value
+			}
+			if op == api.InboxRead.Spec {
+				return inboxRoute(values), err
 			}
 			return route{op, values, in.Part}, err
 		},

@@ -29,6 +29,7 @@ func (t *Text) attention(item api.AttentionItem) {
 	if item.Quote.Text != "" {
 		t.Row(item.Quote, " ")
 	}
+	t.brief(api.AskBrief{Blocks: item.Blocks, Fallback: item.Fallback})
 	switch {
 	case item.Presence != "" && item.SeenAt.IsZero():
 		t.Line("  %s is %s, and was never seen.", item.Member, item.Presence)

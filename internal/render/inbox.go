@@ -78,15 +78,22 @@ func (t *Text) read(mail api.Mail) {
 	}
 	t.Line("No new mail.")
 	for _, item := range earlier {
-		line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(item.Title, item.Text)), "\n")
-		if item.Text = strings.ToValidUTF8(line[:min(len(line), 120)], ""); item.Text != line {
-			item.Text += "…"
-		}
+		item.Text = firstLine(cmp.Or(item.Title, item.Text))
 		t.Row(item.Quote, "Seen:", itemLabel(item))
 	}
 	if more := mail.Total - mail.Left - int64(len(earlier)); more > 0 {
 		t.Line("And %d more that you have not acknowledged; `inbox.list` shows them.", more)
 	}
+}
+
+// firstLine is the start of a text, with an ellipsis if there is more.
+func firstLine(text string) string {
+	text = strings.TrimSpace(text)
+	line, _, _ := strings.Cut(text, "\n")
+	if line = strings.ToValidUTF8(line[:min(len(line), 120)], ""); line != text {
+		return line + "…"
+	}
+	return line
 }
 
 func itemLabel(i api.InboxItem) string {
@@ -116,6 +123,12 @@ func (t *Text) item(i api.InboxItem) {
 		t.Line("It is cut here; read it all: %s", t.Call(api.PostGet.Spec, "post", i.Post))
 	case i.Shortened:
 		t.Line("It is cut here; `inbox.list` shows it all.")
+	case i.Reason == api.ReasonAskExpired && i.Member != "" && i.Text != "":
+		t.Line("No answer came. Go on with that fallback.")
+	case i.Reason == api.ReasonAskExpired && i.Member != "":
+		t.Line("No answer came. Go on without one.")
+	case strings.HasPrefix(string(i.Reason), "stalled_"):
+		t.Line("`space.attention` says what it holds up, and what you can do.")
 	case i.Reason == api.ReasonWakeBudget:
 		t.Line("%s has had its wakes_per_hour. Its mail is kept, and wakes it again when the hour is over.", i.Member)
 	case i.Reason == api.ReasonWakeChain:

@@ -6,6 +6,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/member"
+	"rota/internal/core/task"
 )
 
 // attentionCap is the most items that one finder should return, oldest first.
@@ -36,8 +37,21 @@ func attention(c *core.Call, in *api.Page) (out api.AttentionOut, err error) {
 	rest := items[min(int(skip), len(items)):]
 	out.List = core.PageOf(*in, rest, int64(len(items)), func(api.AttentionItem) string { return core.NumberCursor(skip + int64(min(len(rest), in.Size()))) })
 	out.TotalCapped, out.Paused = capped, member.Paused(c)
+	out.Deferred, out.DeferredTotal = parked(c, 25)
+	addTasks(c, out.Items)
 	addPresence(c, out.Items)
 	return out, nil
+}
+
+// addTasks names each item's task, and the tasks that wait for it.
+func addTasks(c *core.Call, items []api.AttentionItem) {
+	for i := range items {
+		if item := &items[i]; item.Task != 0 && item.Quote.Text == "" {
+			if t, err := task.Load(c, item.Task); err == nil {
+				item.Quote, item.HoldsUp = api.Quote{Byline: t.Byline, Text: t.Title}, task.Dependants(c, t.Number)
+			}
+		}
+	}
 }
 
 func addPresence(c *core.Call, items []api.AttentionItem) {

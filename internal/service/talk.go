@@ -1,8 +1,11 @@
 package service
 
 import (
+	"cmp"
+
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/ask"
 	"rota/internal/core/attachment"
 	"rota/internal/core/inbox"
 	"rota/internal/core/member"
@@ -17,7 +20,7 @@ func init() {
 	handle(api.PostReceipts, func(c *core.Call, in *api.PostsIn) (api.ReceiptsOut, error) {
 		return api.ReceiptsOut{Receipts: inbox.Receipts(c, in.Posts...)}, nil
 	})
-	handle(api.PostReplace, post.Replace)
+	handle(api.PostReplace, replacePost)
 	handle(api.PostRetract, retractPost)
 	handle(api.PostHide, hidePost)
 	handle(api.ChannelList, post.Channels)
@@ -37,6 +40,9 @@ func init() {
 func send(c *core.Call, in *api.PostSendIn) (api.PostSendOut, error) {
 	p := post.Written(in.PostWords)
 	p.Kind, p.To, p.Channel, p.Task, p.ReplyTo = in.Kind, in.To, in.Channel, in.Task, in.ReplyTo
+	for _, item := range in.Items {
+		p.Kind, p.Items = cmp.Or(p.Kind, api.PostHandoff), append(p.Items, api.PostItem{To: item.To, Text: item.Text})
+	}
 	d, err := post.Compose(c, p)
 	if err != nil {
 		return api.PostSendOut{}, err
@@ -56,7 +62,27 @@ func send(c *core.Call, in *api.PostSendIn) (api.PostSendOut, error) {
 	if d.Kind == api.PostFinding {
 		c.Wake(task.JobsTopic) // it can make the document due
 	}
-	return d.Send(c), nil
+	if len(d.Items) == 0 {
+		return withThread(c, d.Send(c), nil)
+	}
+	out, err := ask.HandOff(c, d)
+	return withThread(c, out, err)
+}
+
+// withThread says whether the thread of a new post is settled, if it has items.
+func withThread(c *core.Call, out api.PostSendOut, err error) (api.PostSendOut, error) {
+	if p := out.Post; p.Thread != 0 || len(p.Items) > 0 {
+		out.Thread = ask.ThreadOf(c, p.Root())
+	}
+	return out, err
+}
+
+func replacePost(c *core.Call, in *api.PostReplaceIn) (api.PostSendOut, error) {
+	out, err := post.Replace(c, in)
+	if err == nil {
+		ask.Replaced(c, out.Post)
+	}
+	return withThread(c, out, err)
 }
 
 func getPost(c *core.Call, in *api.PostIn) (api.PostOut, error) {
@@ -70,15 +96,22 @@ func viewPost(c *core.Call, p api.Post, err error) (api.PostOut, error) {
 	}
 	posts := []api.Post{p}
 	post.FlagSources(c, posts)
-	return api.PostOut{Post: posts[0], Receipts: inbox.Receipts(c, p.Number)}, nil
+	return api.PostOut{Post: posts[0], Receipts: inbox.Receipts(c, p.Number), Thread: ask.ThreadOf(c, p.Root())}, nil
 }
 
 func retractPost(c *core.Call, in *api.PostReasonIn) (api.PostOut, error) {
 	p, err := post.Retract(c, in)
+	if err == nil {
+		ask.Withdrawn(c, p)
+	}
 	return viewPost(c, p, err)
 }
 
 func hidePost(c *core.Call, in *api.PostReasonIn) (api.PostOut, error) {
 	p, err := post.Hide(c, in)
+	if err == nil {
+		ask.Withdrawn(c, p)
+		task.EraseResult(c, p)
+	}
 	return viewPost(c, p, err)
 }

@@ -151,6 +151,11 @@ func EraseTask(c *core.Call, task int64) {
 	EraseAnswers(c)
 }
 
+// EraseAsk blanks the text of every item about an ask.
+func EraseAsk(c *core.Call, ask int64) {
+	c.Exec(`UPDATE inbox SET text = '' WHERE space = ? AND ask = ? AND post = 0`, c.Space, ask)
+}
+
 // EraseAnswers empties the stored answers that hold items, after some text was erased.
 func EraseAnswers(c *core.Call) { c.EraseReplays(AnswerSubject, []byte(`{"items":[],"left":0}`)) }
 
@@ -164,4 +169,15 @@ func Latest(c *core.Call, handle string) (latest int64) {
 	}
 	c.Get(`SELECT `+newest+`, `+newest+`, `+newest+`, `+newest, args...).Scan(into...)
 	return slices.Max(ids[:])
+}
+
+// Recount rebuilds the counters of a restored space, all at once.
+func Recount(c *core.Call, _ int64) int64 {
+	for _, row := range c.Query(`SELECT handle, stage, COUNT(*) FROM inbox WHERE space = ? AND stage < 3 GROUP BY handle, stage`, c.Space) {
+		var e entry
+		var n int64
+		row.Scan(&e.handle, &e.stage, &n)
+		c.Bump(counter(e.handle, e.stage), n)
+	}
+	return 0
 }

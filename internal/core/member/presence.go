@@ -92,9 +92,9 @@ func StatesOf(c *core.Call, handles []string) map[string]*State {
 	return found
 }
 
-// WithWakeState loads the members that have ever waited or been refused a wake.
-func WithWakeState(c *core.Call) []*State {
-	return states(c, `m.role <> '' AND (p.waiters NOT IN ('', '[]') OR p.wakes <> '') ORDER BY m.handle`)
+// WithWaiters loads the members that have a waiter, dead or alive.
+func WithWaiters(c *core.Call) []*State {
+	return states(c, `m.role <> '' AND p.waiters NOT IN ('', '[]') ORDER BY m.handle`)
 }
 
 // set writes one of presence's columns.

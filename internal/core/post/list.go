@@ -119,7 +119,7 @@ func List(c *core.Call, in *api.PostListIn) (api.List[api.Post], error) {
 			posts[i].Title, posts[i].Confidence = Headline(p).Text, p.Confidence
 		}
 	}
-	page := core.Afford(in.Page, in.Reading, posts, func(p api.Post) int { return len(strings.Join(textsOf(&p), " ")) })
+	page := core.Afford(in.Page, in.Reading, posts, func(p api.Post) int { return len(strings.Join(Texts(&p), " ")) })
 	total, capped := f.total(c)
 	list := core.PageOf(page, posts, total, func(p api.Post) string { return core.NumberCursor(p.Number) })
 	list.TotalCapped = capped

@@ -53,13 +53,13 @@ func insert(c *core.Call, p *api.Post, sameness int64) {
 	if p.Task != 0 {
 		facts["task"] = p.Task
 	}
-	texts := textsOf(p)
+	texts := Texts(p)
 	search.Add(c, search.Posts, p.Number, texts...)
 	journal.Append(c, "post.sent", subject(p.Number), facts, texts...)
 }
 
-// textsOf lists all that the author wrote in a post.
-func textsOf(p *api.Post) []string {
+// Texts lists all that the author wrote in a post.
+func Texts(p *api.Post) []string {
 	texts := slices.Concat([]string{p.Title, p.Body}, p.Verified, p.Assumed, p.Fingerprints)
 	for _, item := range p.Items {
 		texts = append(texts, item.Text)
@@ -156,7 +156,7 @@ func Headline(p api.Post) api.Quote {
 func Reindex(c *core.Call, after int64) (last int64) {
 	for _, p := range Select(c, `number > ? ORDER BY number LIMIT 500`, after) {
 		if last = p.Number; !p.Hidden {
-			search.Add(c, search.Posts, p.Number, textsOf(&p)...)
+			search.Add(c, search.Posts, p.Number, Texts(&p)...)
 		}
 	}
 	return last

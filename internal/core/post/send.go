@@ -39,7 +39,6 @@ type Draft struct {
 type addressee struct {
 	*member.State
 	reason api.Reason
-	quiet  bool
 }
 
 // Handle reads a member's name as people type it.
@@ -149,18 +148,26 @@ func Recipient(c *core.Call, field, handle string) (*member.State, error) {
 	return s, nil
 }
 
+// MayMessage refuses a direct message that the space's settings do not allow.
+func MayMessage(c *core.Call, to *member.State) error {
+	switch policy := *c.Settings().DirectMessages; {
+	case policy == "off":
+		return api.Errorf(api.Denied, "direct messages are off in this space").WithFix("Post in a channel, and write @%s in it.", to.Handle)
+	case policy == "coordinator" && !c.Caller.Role.AtLeast(api.Coordinator) && !to.Role.AtLeast(api.Coordinator):
+		return api.Errorf(api.Denied, "in this space a direct message must be from or to a coordinator").WithFix("Write to a coordinator, or post in a channel.")
+	}
+	return nil
+}
+
 func (d *Draft) placeInConversation(c *core.Call) error {
 	to, err := Recipient(c, "to", d.To)
 	if err != nil {
 		return err
 	}
-	switch policy := *c.Settings().DirectMessages; {
-	case policy == "off":
-		return api.Errorf(api.Denied, "direct messages are off in this space").WithFix("Post in a channel, and write @%s in it.", d.To)
-	case policy == "coordinator" && !c.Caller.Role.AtLeast(api.Coordinator) && !to.Role.AtLeast(api.Coordinator):
-		return api.Errorf(api.Denied, "in this space a direct message must be from or to a coordinator").WithFix("Write to a coordinator, or post in a channel.")
+	if err := MayMessage(c, to); err != nil {
+		return err
 	}
-	d.addressees = append(d.addressees, addressee{State: to, reason: api.ReasonDirect})
+	d.Tell(to, api.ReasonDirect)
 	hash := sha256.New()
 	_ = json.MarshalWrite(hash, []any{c.Me(), &d.Post}) // plain values
 	d.sameness = int64(binary.BigEndian.Uint64(hash.Sum(nil))>>1) | 1
@@ -182,9 +189,9 @@ func (d *Draft) Repeated(c *core.Call) (out api.PostSendOut, repeated bool) {
 }
 
 // Tell makes a member a recipient, or gives one another reason.
-func (d *Draft) Tell(to *member.State, reason api.Reason, quiet bool) {
+func (d *Draft) Tell(to *member.State, reason api.Reason) {
 	d.addressees = slices.DeleteFunc(d.addressees, func(a addressee) bool { return a.Handle == to.Handle })
-	d.addressees = append(d.addressees, addressee{to, reason, quiet})
+	d.addressees = append(d.addressees, addressee{to, reason})
 }
 
 // AlsoTell adds those of some handles who are members and not yet recipients.
@@ -196,8 +203,7 @@ func (d *Draft) AlsoTell(c *core.Call, reason api.Reason, handles ...string) {
 	members := member.StatesOf(c, handles)
 	for _, handle := range handles {
 		if s := members[handle]; s != nil && !d.tells(handle) {
-			// A stranger's words are kept for a member, but never start its turn.
-			d.addressees = append(d.addressees, addressee{s, reason, d.NoRole})
+			d.addressees = append(d.addressees, addressee{s, reason})
 		}
 	}
 }
@@ -229,8 +235,9 @@ func (d *Draft) Send(c *core.Call) api.PostSendOut {
 	}
 
 	item := api.InboxItem{Post: d.Number, Task: d.Task, Quote: c.Say(""), PostParts: api.PostParts{Ask: d.Ask}, ItemDetail: api.ItemDetail{NoReply: d.NoReply}}
+	item.Quiet = d.NoRole // a stranger's words are kept for a member, but never start its turn
 	for _, a := range d.addressees {
-		item.Reason, item.Quiet = a.reason, a.quiet
+		item.Reason = a.reason
 		inbox.Tell(c, a.Handle, item)
 	}
 	item.Reason = api.ReasonWatched
@@ -249,7 +256,7 @@ func (d *Draft) recipients(c *core.Call) []api.Recipient {
 	recipients := make([]api.Recipient, len(d.addressees))
 	for i, a := range d.addressees {
 		recipients[i] = api.Recipient{To: a.Handle, Availability: a.Availability(c)}
-		if r := &recipients[i]; a.quiet && r.Reach == api.ReachNow {
+		if r := &recipients[i]; d.NoRole && r.Reach == api.ReachNow {
 			r.Reach = api.ReachNextTurn
 		}
 	}
