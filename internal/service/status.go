@@ -9,6 +9,7 @@ import (
 	"rota/internal/core/member"
 	"rota/internal/core/space"
 	"rota/internal/core/task"
+	"rota/internal/core/upkeep"
 )
 
 func init() { handle(api.Status, status) }
@@ -20,7 +21,7 @@ func onStatus(add func(*core.Call, *api.StatusOut)) { statusParts = append(statu
 
 func status(c *core.Call, _ *api.None) (api.StatusOut, error) {
 	out := api.StatusOut{
-		Space: c.Info.Name, Terms: space.Terms(c), Tasks: task.Counts(c, ""),
+		Space: c.Info.Name, Terms: space.Terms(c), Tasks: upkeep.Counts(c, ""),
 		Checking: task.OfferedTo(c, c.Me()), Unread: inbox.Undelivered(c),
 	}
 	out.You, _ = member.Find(c.Tx, c.Me())
