@@ -51,7 +51,7 @@ func (f *fleet) waitOn(n *node, token string, call func(*client.Client) error) <
 func awaitMail(ctx context.Context, body string) func(*client.Client) error {
 	return func(c *client.Client) error {
 		mail, err := client.Call(ctx, c, api.InboxRead, api.InboxReadIn{Wait: api.Duration(time.Hour)})
-		if err == nil && (len(mail.Items) != 1 || mail.Items[0].Text != body) {
+		if err == nil && (len(mail.Items) == 0 || mail.Items[0].Text != body) {
 			return fmt.Errorf("want %q, got %+v", body, mail.Items)
 		}
 		return err

@@ -51,9 +51,13 @@ func (e *examination) problem(check, detail, fix string) {
 }
 
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var notices bool
+	doctor := &cobra.Command{
 		Use: "doctor", GroupID: groupSetup, Short: "Diagnose the installation, changing nothing", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if notices {
+				return a.drillNotices(cmd.Context())
+			}
 			e, err := a.examine(cmd.Context())
 			if err != nil {
 				return err
@@ -71,6 +75,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			return exitCode(ExitRefused)
 		},
 	}
+	doctor.Flags().BoolVar(&notices, "notices", false, "try the path of a notice on a disposable session, and print receipts")
+	return doctor
 }
 
 func (a *app) examine(ctx context.Context) (e *examination, err error) {

@@ -6,8 +6,13 @@ import (
 	"rota/internal/store"
 )
 
-// ReplayRetention is how long an idempotency key is remembered.
-const ReplayRetention = 24 * time.Hour
+// An idempotency key is remembered for a day. A busy server keeps only the
+// newest ones, but never for less time than any client retries.
+const (
+	ReplayRetention = 24 * time.Hour
+	ReplaysKept     = 100_000
+	ReplayMinimum   = 2 * time.Minute
+)
 
 // Replay is the stored first answer to a write.
 type Replay struct {
@@ -32,12 +37,24 @@ func (c *Call) EraseReplays(subject string, answer []byte) {
 	c.Exec(`UPDATE replays SET answer = ? WHERE space = ? AND about = ?`, answer, c.Space, subject)
 }
 
-// ExpireReplays forgets old keys in every space, a bounded number at a time,
-// and reports whether more remain.
-func ExpireReplays(tx *store.Tx) (more bool) {
+// ReplayCutoff is the time up to which keys can be forgotten, in every space,
+// and whether there are any.
+func ReplayCutoff(tx *store.Tx) (cutoff time.Time, due bool) {
+	cutoff = tx.Now.Add(-ReplayRetention)
+	var crowdedOut time.Time
+	if tx.Get(`SELECT at FROM replays WHERE at > ? ORDER BY at DESC LIMIT 1 OFFSET ?`, cutoff, ReplaysKept).Scan(&crowdedOut) {
+		if cutoff = tx.Now.Add(-ReplayMinimum); crowdedOut.Before(cutoff) {
+			cutoff = crowdedOut
+		}
+	}
+	return cutoff, tx.Get(`SELECT 1 FROM replays WHERE at <= ? LIMIT 1`, cutoff).Scan()
+}
+
+// ExpireReplays forgets keys up to a time, a bounded number at once, and reports
+// whether more remain.
+func ExpireReplays(tx *store.Tx, cutoff time.Time) (more bool) {
 	const atOnce = 2000
-	before := tx.Now.Add(-ReplayRetention)
-	more = tx.Get(`SELECT at FROM replays WHERE at <= ? ORDER BY at LIMIT 1 OFFSET ?`, before, atOnce).Scan(&before)
-	tx.Exec(`DELETE FROM replays WHERE at <= ?`, before)
+	more = tx.Get(`SELECT at FROM replays WHERE at <= ? ORDER BY at LIMIT 1 OFFSET ?`, cutoff, atOnce).Scan(&cutoff)
+	tx.Exec(`DELETE FROM replays WHERE at <= ?`, cutoff)
 	return more
 }

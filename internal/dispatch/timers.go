@@ -44,9 +44,7 @@ func (d *Dispatcher) tick(ctx context.Context) (pause time.Duration, err error) 
 		if err := d.beat(ctx, asleepAfter); err != nil {
 			return 0, err
 		}
-		for more := true; more && err == nil; {
-			err = d.store.Write(ctx, store.ServerWide, func(tx *store.Tx) error { more = core.ExpireReplays(tx); return nil })
-		}
+		err = d.ExpireReplays(ctx)
 	}
 	var due []int64
 	if err == nil {
@@ -64,6 +62,17 @@ func (d *Dispatcher) tick(ctx context.Context) (pause time.Duration, err error) 
 		pause = untilBeat
 	}
 	return pause, err
+}
+
+// ExpireReplays forgets the idempotency keys that are due. RunTimers calls it.
+func (d *Dispatcher) ExpireReplays(ctx context.Context) error {
+	var cutoff time.Time
+	var more bool
+	err := d.store.Read(ctx, store.ServerWide, func(tx *store.Tx) error { cutoff, more = core.ReplayCutoff(tx); return nil })
+	for more && err == nil {
+		err = d.store.Write(ctx, store.ServerWide, func(tx *store.Tx) error { more = core.ExpireReplays(tx, cutoff); return nil })
+	}
+	return err
 }
 
 // sinceBeat uses the wall clock, which unlike the monotonic one runs during a suspension.

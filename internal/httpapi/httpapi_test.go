@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -115,6 +116,12 @@ func TestAnIdempotencyKeyReturnsTheFirstAnswer(t *testing.T) {
 		expect(team, 200, first, "POST", "/v1/task.add", `{ "title": "Once", "space": "test" }`, "Idempotency-Key", "k")
 		expect(team, 409, "IDEMPOTENCY_CONFLICT", "POST", "/v1/task.add", `{"space":"test","title":"Other","idempotency_key":"k"}`)
 		expect(team, 200, `"number":2`, "POST", "/v1/task.add", `{"space":"test","title":"Once","idempotency_key":"k"}`, "Authorization", "Bearer "+team.Agent("a", api.Writer).Token)
+
+		for _, status := range []int{409, 200} {
+			team.Advance(13 * time.Hour)
+			Must(t, team.Server.Dispatcher.ExpireReplays(t.Context()))
+			expect(team, status, "", "POST", "/v1/task.add", `{"space":"test","title":"A day later","idempotency_key":"k"}`)
+		}
 
 		_, secret := send(team, "POST", "/v1/agent.create", `{"handle":"b","idempotency_key":"k"}`)
 		expect(team, 200, secret, "POST", "/v1/agent.create", `{"handle":"b","idempotency_key":"k"}`)
