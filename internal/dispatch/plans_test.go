@@ -20,8 +20,9 @@ var readsEverything = regexp.MustCompile(`^SCAN (\w+)$|^SEARCH (\w+) USING (?:PR
 // excused are parts of statements that read one end of a key, or are in no agent's loop.
 var excused = []string{
 	"ORDER BY seq DESC LIMIT 1", "SELECT MAX(",
-	"FROM posts WHERE author = ?",                                                       // a rare filter, not worth an index on every send
-	"UPDATE events SET salt", "UPDATE inbox SET text = ''", "UPDATE replays SET answer", // erasing text
+	"FROM posts WHERE author = ?", // a rare filter, not worth an index on every send
+	// Erasing text.
+	"UPDATE events SET salt", "UPDATE inbox SET text = ''", "UPDATE replays SET answer", "WHERE space = ? AND handle = ? AND held = 1",
 }
 
 func TestNoHotQueryScansATable(t *testing.T) {
