@@ -12,6 +12,11 @@ func (t *Text) job(out api.NextOut) {
 		t.Heading("stop (%s)", out.Why)
 		return
 	}
+	if out.Terms == nil { // a repeated call, whose stored answer was erased down to the task
+		t.taskState(task)
+		t.Then("Call `next`.")
+		return
+	}
 	t.Heading("%s: task %d, revision %d (%s)", out.Job, task.Number, task.Revision, out.Why)
 	if out.ChangedSinceClaim {
 		t.Line("It has changed since you took it. Read it again.")

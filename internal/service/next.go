@@ -17,5 +17,6 @@ func finish(c *core.Call, in *api.TaskDoneIn) (api.TaskOut, error) {
 	if err != nil {
 		return api.TaskOut{}, err
 	}
+	c.About = core.Subject("task", t.Number)
 	return api.TaskOut{Task: t.View(c)}, nil
 }

@@ -98,6 +98,7 @@ func jobOf(held *task.Task) api.Job {
 }
 
 func assign(c *core.Call, t *task.Task, job api.Job, why string) api.NextOut {
+	c.About = core.Subject("task", t.Number)
 	out := api.NextOut{Job: job, Why: why, Task: new(t.View(c)), Terms: new(space.Terms(c)), EndsWith: api.TaskConfirm.Name}
 	if job != api.JobCheck {
 		out.EndsWith, out.Prerequisites, out.ChangedSinceClaim = upkeep.EndsWith(t), t.Prerequisites(c), t.Revision != t.ClaimRevision

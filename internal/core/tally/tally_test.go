@@ -82,3 +82,27 @@ func TestOnlyAgentsContextCountsAndItOutlivesARestart(t *testing.T) {
 		Equal(t, stats(team, api.StatsIn{}).Context, api.ContextFigures{Bytes: 1200})
 	})
 }
+
+func TestAsksAndDeliveriesAreTimed(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann, bob := team.Agent("ann", api.Writer), team.Agent("bob", api.Writer)
+		answered := api.AskIn{Ask: Do(ann, api.AskOpen, api.AskOpenIn{To: "bob", Question: "Which port?"}).Ask.Number}
+		Do(ann, api.AskOpen, api.AskOpenIn{To: "bob", Question: "Which host?", ExpiresIn: *duration(20 * time.Minute)})
+		team.Advance(5 * time.Minute)
+		first := Do(bob, api.InboxList, api.InboxListIn{}).Items[0].ID
+		for range 2 {
+			Do(bob, api.InboxConfirm, api.InboxConfirmIn{IDs: []int64{first}, Route: "hook"})
+		}
+		team.Advance(2 * time.Minute)
+		Do(bob, api.AskAnswer, api.AskBodyIn{AskIn: answered, PostWords: api.PostWords{Body: "80"}})
+		Do(ann, api.AskClose, api.AskCloseIn{AskIn: answered, AskOutcome: api.AskOutcome{Outcome: "adopted"}})
+		team.Advance(13 * time.Minute)
+
+		out := stats(team, api.StatsIn{})
+		Equal(t, out.Asks, api.AskFigures{
+			States: map[string]int64{"open": 2, "answered": 1, "closed": 1, "expired": 1}, Outcomes: map[string]int64{"adopted": 1},
+			Wait: api.Timing{Count: 2, Median: duration(7 * time.Minute), Longest: duration(20 * time.Minute)},
+		})
+		Equal(t, out.DeliveryDelay, api.Timing{Count: 1, Median: duration(5 * time.Minute), Longest: duration(5 * time.Minute)})
+	})
+}

@@ -103,12 +103,12 @@ func (s *simulation) plan() {
 	for i := range entries {
 		e := &entries[i]
 		e.Key, e.Title, e.Priority = fmt.Sprint("k", i), plain, new(s.random.IntN(5))
-		switch {
-		case s.chance(0.015):
+		switch roll := s.random.IntN(60); {
+		case roll == 0:
 			e.Title = cursed
-		case s.chance(0.015):
+		case roll == 1:
 			e.Title = uncheckable
-		case s.chance(0.015):
+		case roll == 2:
 			e.Assignee = "absent"
 		case i > 0 && s.chance(0.3):
 			e.After = []api.TaskRef{api.TaskRef(entries[s.random.IntN(i)].Key)}
