@@ -56,3 +56,6 @@ func Find(c *core.Call, query string, low, high Kind) []Place {
 	}
 	return places
 }
+
+// Clear erases a whole space from the index.
+func Clear(c *core.Call) { c.UnindexRange(id(c, 0), id(c, 1<<placeBits-1)) }
