@@ -38,7 +38,7 @@ type (
 		Secret string `json:"secret"`
 	}
 	BranchIn struct {
-		Branch string `json:"branch" is:"required,bytes=500" doc:"the branch's name"`
+		Branch string `json:"branch" is:"required,bytes=255" doc:"the branch's name"`
 	}
 	PushReportIn struct {
 		BranchIn

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"rota/api"
@@ -22,7 +23,7 @@ type PushWatch struct {
 
 	bridge *Bridge
 	me     string
-	head   string // at the remote, as last seen
+	head   string // at the remote, as last acknowledged
 }
 
 // Start fixes the moment from which pushes count, unless an earlier wait has.
@@ -56,6 +57,8 @@ func (w *PushWatch) Start(ctx context.Context, b *Bridge) error {
 // Next blocks until there are pushes that are not the caller's own. They come
 // again, in a later wait too, until the last of them is acknowledged.
 func (w *PushWatch) Next(ctx context.Context) ([]api.Push, error) {
+	var listeners sync.WaitGroup
+	defer listeners.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	type result struct {
@@ -75,9 +78,9 @@ func (w *PushWatch) Next(ctx context.Context) ([]api.Push, error) {
 			}
 		}
 	}
-	go listen(w.reported)
+	listeners.Go(func() { listen(w.reported) })
 	if w.Poll > 0 {
-		go listen(w.polled)
+		listeners.Go(func() { listen(w.polled) })
 	}
 	r := <-first
 	return r.pushes, r.err
@@ -113,8 +116,11 @@ func (w *PushWatch) polled(ctx context.Context) ([]api.Push, error) {
 			if w.head != api.NoHead {
 				p.Before = w.head
 			}
-			w.head = cmp.Or(head, api.NoHead)
-			return w.unlessOwn(ctx, []api.Push{p})
+			others, err := w.unlessOwn(ctx, []api.Push{p})
+			if others == nil && err == nil {
+				w.head = head
+			}
+			return others, err
 		}
 	}
 	select {

@@ -53,7 +53,8 @@ func (in Intake) take(r *http.Request) (outcome string, err error) {
 		return "", notSigned()
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxPayload))
-	if err != nil || !signedWith(secret, r.Header, body) {
+	body, signed := signedPayload(secret, r.Header, body)
+	if err != nil || !signed {
 		return "", notSigned()
 	}
 	event, err := readEvent(r.Header, body)
@@ -77,7 +78,7 @@ func (in Intake) take(r *http.Request) (outcome string, err error) {
 
 func (in Intake) secretOf(ctx context.Context, name string) (id int64, secret string, err error) {
 	if core.CheckName("space", name) != nil {
-		return 0, "", nil
+		return 0, "", notSigned()
 	}
 	err = in.Store.Read(ctx, store.ServerWide, func(tx *store.Tx) error {
 		var found bool

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -18,6 +19,18 @@ import (
 	"rota/internal/core"
 	"rota/internal/core/forge"
 )
+
+// signedPayload returns the JSON of a delivery, if it is signed with the secret.
+// Of a form, GitHub signs the whole body, and Gitea only the JSON within.
+func signedPayload(secret string, header http.Header, body []byte) (payload []byte, signed bool) {
+	form, isForm := bytes.CutPrefix(body, []byte("payload="))
+	if !isForm {
+		return body, signedWith(secret, header, body)
+	}
+	text, _ := url.QueryUnescape(string(form)) // one that is malformed is no JSON either
+	payload = []byte(text)
+	return payload, signedWith(secret, header, body) || signedWith(secret, header, payload)
+}
 
 // signedWith checks GitHub's signature, or Gitea's, which is the same digest
 // without the prefix. Neither's SHA-1 is taken.
@@ -61,7 +74,7 @@ type commit struct {
 	} `json:"author"`
 }
 
-// readEvent reads a delivery whose signature is sound.
+// readEvent reads a payload whose signature is sound.
 func readEvent(header http.Header, body []byte) (forge.Event, error) {
 	// Gitea sends GitHub's headers too.
 	e, prefix := forge.Event{Source: "github", Digest: sha256.Sum256(body)}, "X-GitHub-"
@@ -74,11 +87,6 @@ func readEvent(header http.Header, body []byte) (forge.Event, error) {
 	}
 	if kind != "push" && kind != "pull_request" && kind != "pull_request_sync" {
 		return e, nil
-	}
-	// Both forges offer a form, and it is GitHub's default.
-	if form, isForm := strings.CutPrefix(string(body), "payload="); isForm {
-		text, _ := url.QueryUnescape(form) // one that is malformed is no JSON either
-		body = []byte(text)
 	}
 	var p payload
 	if err := json.Unmarshal(body, &p, jsontext.AllowInvalidUTF8(true)); err != nil {

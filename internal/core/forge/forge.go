@@ -49,7 +49,7 @@ func Disconnect(c *core.Call) {
 type Event struct {
 	Source     string // github or gitea
 	ID         string
-	Digest     [sha256.Size]byte // of the signed body
+	Digest     [sha256.Size]byte // of the signed JSON
 	Repository string
 	Push       *api.PushReportIn
 	Pull       *Pull
@@ -64,7 +64,7 @@ type Pull struct {
 }
 
 // FirstDelivery records an event, unless it is a repeat. No forge signs its
-// delivery ids, so the same body under another id is a repeat too.
+// delivery ids, so the same payload under another id is a repeat too.
 func FirstDelivery(c *core.Call, e Event) bool {
 	id, digest := "id:"+e.ID, "sha256:"+hex.EncodeToString(e.Digest[:])
 	if c.Get(`SELECT 1 FROM forge_deliveries WHERE space = ? AND name IN (?, ?)`, c.Space, id, digest).Scan() {

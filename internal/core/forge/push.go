@@ -23,7 +23,7 @@ func topic(branch string) string { return "push/" + branch }
 // Branch takes a branch's short or full name, and refuses what git would.
 func Branch(name string) (string, error) {
 	branch := strings.TrimPrefix(name, "refs/heads/")
-	if branch == "" || len(branch) > 500 || strings.ContainsFunc(branch, func(r rune) bool { return r <= ' ' || strings.ContainsRune("~^:?*[\\\x7f", r) }) {
+	if branch == "" || len(branch) > 255 || strings.ContainsFunc(branch, func(r rune) bool { return r <= ' ' || strings.ContainsRune("~^:?*[\\\x7f", r) }) {
 		return "", api.Errorf(api.Invalid, "%.80q is not a branch's name", name).WithFix("Name one branch, such as main.").With("field", "branch")
 	}
 	return branch, nil

@@ -6,7 +6,7 @@ CREATE TABLE forges (
     heard_at     BIGINT NOT NULL
 ) WITHOUT ROWID;
 
--- The id of each delivery that was taken, and the digest of its body.
+-- The id of each delivery that was taken, and the digest of its payload.
 CREATE TABLE forge_deliveries (
     space BIGINT NOT NULL,
     name  TEXT NOT NULL,
