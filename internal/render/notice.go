@@ -88,8 +88,14 @@ func (t *Text) envelope(n *api.Notice) {
 	if n.NextGate != 0 {
 		nextGate = strconv.FormatInt(n.NextGate, 10)
 	}
+	// A notice is never cut to fit a hook's budget, so it must stay short by itself.
+	const mostLocators = 4
+	evidence := cmp.Or(strings.Join(n.Evidence[:min(len(n.Evidence), mostLocators)], " "), "none")
+	if more := len(n.Evidence) - mostLocators; more > 0 {
+		evidence += " and " + strconv.Itoa(more) + " more"
+	}
 	t.Heading("Notice %d from %s: %s %s", n.ID, sender, n.Work, n.Event)
-	t.Line("Record: %s. Evidence: %s. State observed: %s. Grant: %s.", n.Record, cmp.Or(strings.Join(n.Evidence, " "), "none"), n.State, grant)
+	t.Line("Record: %s. Evidence: %s. State observed: %s. Grant: %s.", n.Record, evidence, n.State, grant)
 	if n.Verify == "" {
 		t.Line("To verify: that %s is %s.", n.Record, n.State)
 	}

@@ -1,4 +1,5 @@
-// Package evidence reads locators: names of things that cannot change.
+// Package evidence reads locators, which name things that cannot change, and
+// knows when a pull request has moved on from one.
 package evidence
 
 import (

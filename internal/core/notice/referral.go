@@ -21,7 +21,7 @@ type Referral struct {
 // within ask_ttl, and returns who that is.
 func refer(c *core.Call, r reading) (person string) {
 	person = gate.PersonFor(c, c.Caller.Identity)
-	if c.Get(`SELECT 1 FROM referrals WHERE space = ? AND record = ? AND agent = ? AND state = ? AND at > ?`, c.Space, r.record, c.Me(), r.state, referredSince(c)).Scan() {
+	if person == c.Me() || c.Get(`SELECT 1 FROM referrals WHERE space = ? AND record = ? AND agent = ? AND state = ? AND at > ?`, c.Space, r.record, c.Me(), r.state, referredSince(c)).Scan() {
 		return person
 	}
 	item := r.about(api.ReasonReadyForHuman, api.Quote{Text: fmt.Sprintf("%s has verified that %s is %s, and has no grant to act on that.", c.Me(), r.record, r.state)})

@@ -137,7 +137,7 @@ func (cl *claim) envelope(c *core.Call, to string) *notice {
 		}
 	}
 	if g := cl.gate; g != nil {
-		n.Condition = gate.Words(*g)
+		n.Condition = api.Quote{Byline: g.Byline, Text: core.Headline(g.Title)}
 		for _, grant := range gate.Covering(c, g.Number, to) {
 			if n.Grant == nil || *n.Grant != cl.grant {
 				n.Grant = &grant.Number
