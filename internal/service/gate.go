@@ -22,6 +22,7 @@ func init() {
 	handle(api.GrantList, gate.ListGrants)
 	onVacate(gate.Vacate)
 	onAttention(awaitedApprovals)
+	onAttention(refusedWork)
 	onStatus(owedGates)
 }
 
@@ -105,10 +106,24 @@ func awaitedApprovals(c *core.Call) (items []api.AttentionItem) {
 	return items
 }
 
+// refusedWork finds the tasks that will never start unless someone changes the plan.
+func refusedWork(c *core.Call) (items []api.AttentionItem) {
+	for _, g := range gate.Select(c, `state = 'refused' ORDER BY number DESC LIMIT ?`, attentionCap) {
+		if tasks := task.GatedNumbers(c, g.Number); len(tasks) > 0 {
+			items = append(items, api.AttentionItem{
+				Kind: api.StalledTask, What: fmt.Sprintf("task %d waits on gate %d, which was refused", tasks[0], g.Number),
+				Quote: g.Decision, Member: g.Decision.Author, Task: tasks[0], Gate: g.Number, HoldsUp: tasks, Since: g.DecidedAt,
+				Alternative: "Close its tasks with `task.retire`, or give them another gate with `task.change`.",
+			})
+		}
+	}
+	return items
+}
+
 // owedGates reminds the caller of the gates that it is to decide.
 func owedGates(c *core.Call, out *api.StatusOut) {
 	const most = 5
 	for _, g := range gate.Select(c, `state = 'open' AND owner = ? ORDER BY number LIMIT ?`, c.Me(), most) {
-		out.Notes = append(out.Notes, api.StatusNote{Line: fmt.Sprintf("Gate %d (%s) is yours to decide.", g.Number, g.Kind), Quote: gate.Words(g)})
+		out.Notes = append(out.Notes, api.StatusNote{Line: fmt.Sprintf("Gate %d (%s) is yours to decide, opened", g.Number, g.Kind), Quote: gate.Words(g)})
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/store"
 )
 
 // The kinds of record that cite evidence.
@@ -97,15 +98,26 @@ func CitedBy(c *core.Call, locator string) (records []Record) {
 
 // DriftOf says which of a record's evidence has drifted. It reads nothing
 // unless a pull request is among the locators.
-func DriftOf(c *core.Call, r Record, locators []string) (drift []api.Drift) {
+func DriftOf(c *core.Call, r Record, locators []string) []api.Drift {
 	if !slices.ContainsFunc(locators, func(l string) bool { return strings.HasPrefix(l, "pr:") }) {
 		return nil
 	}
-	for _, row := range c.Query(`SELECT locator, moved_to, moved_at FROM citations WHERE space = ? AND kind = ? AND number = ? AND moved_to <> '' ORDER BY locator`,
-		c.Space, r.Kind, r.Number) {
+	return DriftAmong(c, r.Kind, []int64{r.Number})[r.Number]
+}
+
+// DriftAmong finds the drifted evidence of several records of one kind.
+func DriftAmong(c *core.Call, kind string, numbers []int64) map[int64][]api.Drift {
+	if len(numbers) == 0 {
+		return nil
+	}
+	drift := map[int64][]api.Drift{}
+	among, args := store.Among(numbers)
+	for _, row := range c.Query(`SELECT number, locator, moved_to, moved_at FROM citations WHERE number IN `+among+` AND space = ? AND kind = ? AND moved_to <> '' ORDER BY number, locator`,
+		append(args, c.Space, kind)...) {
+		var number int64
 		var d api.Drift
-		row.Scan(&d.Evidence, &d.Head, &d.At)
-		drift = append(drift, d)
+		row.Scan(&number, &d.Evidence, &d.Head, &d.At)
+		drift[number] = append(drift[number], d)
 	}
 	return drift
 }

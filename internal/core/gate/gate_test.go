@@ -140,6 +140,10 @@ func TestARefusalIsFinalAndReachesThoseWhoWait(t *testing.T) {
 		Refused(a, api.TaskAdd, api.NewTask{Title: "Deploy", Gates: []int64{gate}}, api.GateDecided)
 		Refused(team.Owner, api.GrantIssue, api.GrantIssueIn{To: "a", Gate: gate, Action: "Deploy"}, api.GateDecided)
 		Refused(b, api.TaskChange, api.TaskChangeIn{Task: task, Revision: 1, Reason: "Anyway", Clear: []string{"gates"}}, api.HumanOnly)
+
+		Equal(t, Do(a, api.SpaceAttention, api.Page{}).Items[0].HoldsUp, []int64{task})
+		Do(team.Owner, api.TaskRetire, api.TaskRetireIn{Task: task, Reason: "Refused"})
+		Equal(t, Do(a, api.SpaceAttention, api.Page{}).Items, nil)
 	})
 }
 

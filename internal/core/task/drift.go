@@ -51,3 +51,17 @@ func Drifted(c *core.Call, number int64, d api.Drift) {
 	Save(c, t)
 	t.tell(c, api.ReasonEvidenceDrifted, entry.Text, concerned...)
 }
+
+// addDrift marks, with one read, the results in a list whose evidence has drifted.
+func addDrift(c *core.Call, views []api.Task) {
+	var withResult []int64
+	for _, view := range views {
+		if view.Doer != "" {
+			withResult = append(withResult, view.Number)
+		}
+	}
+	drift := evidence.DriftAmong(c, evidence.Task, withResult)
+	for i := range views {
+		views[i].Drift = drift[views[i].Number]
+	}
+}

@@ -157,3 +157,19 @@ func (t *Task) gateStates(c *core.Call) []api.Gate {
 	}
 	return gates
 }
+
+// GatesInTheWay says which gates hold a member's claims back, as clauses for next's why.
+func GatesInTheWay(c *core.Call, held []*Task) (clauses string) {
+	for _, t := range held {
+		if len(t.WaitsForGates) == 0 {
+			continue
+		}
+		g, _ := gate.Load(c, t.WaitsForGates[0])
+		standing := "which " + g.Owner + " decides"
+		if g.State == api.GateRefused {
+			standing = "which was refused"
+		}
+		clauses += fmt.Sprintf("; your task %d waits for gate %d, %s", t.Number, g.Number, standing)
+	}
+	return clauses
+}
