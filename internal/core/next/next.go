@@ -71,7 +71,7 @@ func pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
 			return assign(c, t, api.JobCheck, fmt.Sprintf("oldest for you of %d awaiting a check", counts.Done)), nil
 		}
 	}
-	return stop(c, in, len(held)), nil
+	return stop(c, in, held), nil
 }
 
 func pickNumbered(c *core.Call, in *api.NextIn, held int) (api.NextOut, error) {
@@ -107,7 +107,7 @@ func assign(c *core.Call, t *task.Task, job api.Job, why string) api.NextOut {
 }
 
 // stop says whether the space is finished or waiting, and on what.
-func stop(c *core.Call, in *api.NextIn, held int) api.NextOut {
+func stop(c *core.Call, in *api.NextIn, held []*task.Task) api.NextOut {
 	n := upkeep.Counts(c, in.Tag)
 	out := api.NextOut{Job: api.JobStop}
 	scope := ""
@@ -133,10 +133,10 @@ func stop(c *core.Call, in *api.NextIn, held int) api.NextOut {
 			causes = append(causes, fmt.Sprintf("%d %s", cause.count, cause.words))
 		}
 	}
-	out.Why = "waiting" + scope + ": " + strings.Join(causes, ", ")
+	out.Why = "waiting" + scope + ": " + strings.Join(causes, ", ") + task.GatesInTheWay(c, held)
 	switch {
-	case held >= task.MaxClaims:
-		out.Why += fmt.Sprintf("; you hold %d tasks, the most at once", held)
+	case len(held) >= task.MaxClaims:
+		out.Why += fmt.Sprintf("; you hold %d tasks, the most at once", len(held))
 	case n.Done > 0 && in.Job != api.JobWork && alone(c):
 		out.Why += "; no other member is active to check, so ask your operator"
 	}
