@@ -25,14 +25,14 @@ const (
 	RunCapped     RunOutcome = "capped"      // it reached the cap on tokens or spend
 	RunStopped    RunOutcome = "stopped"     // its runner was stopped, or the space paused
 	RunLost       RunOutcome = "lost"        // its runner died
-	RunNoProgress RunOutcome = "no_progress" // it ended well, and left its job as it was
+	RunNoProgress RunOutcome = "no_progress" // it ended well, but did nothing about its reason
 )
 
-// Usage is what a run consumed. A figure that was not reported is null.
+// Usage is what a run consumed. A figure that was not reported is nil.
 type Usage struct {
-	InputTokens  *int     `json:"input_tokens" doc:"tokens read, apart from the cached ones"`
-	CachedTokens *int     `json:"cached_tokens" doc:"tokens read from a cache"`
-	OutputTokens *int     `json:"output_tokens" doc:"tokens written, reasoning included"`
+	InputTokens  *int     `json:"input_tokens,omitzero" doc:"tokens read, apart from the cached ones"`
+	CachedTokens *int     `json:"cached_tokens,omitzero" doc:"tokens read from a cache"`
+	OutputTokens *int     `json:"output_tokens,omitzero" doc:"tokens written, reasoning included"`
 	CostUSD      *float64 `json:"cost_usd" is:"max=1000000" doc:"the cost that the client reported"`
 }
 

@@ -9,4 +9,16 @@ func init() {
 	handle(api.RunGet, run.Get)
 	handle(api.RunList, run.List)
 	handle(api.RunSum, run.Sum)
+	handle(api.RunStart, run.Start)
+	handle(api.RunFinish, run.Finish)
+	handle(api.RunnerList, run.ListRunners)
+	handle(api.RunnerStart, run.Register)
+	handle(api.RunnerBeat, run.Beat)
+	handle(api.RunnerStop, run.Stop)
+	handle(api.RunnerToken, run.Token)
+	onSweep(run.Sweep)
+	onVacate(run.Vacate)
+	onAttention(run.Attention)
+	// A client that was killed says no goodbye, and its session would keep the next run out.
+	run.Follow.RunEnded, run.Follow.RunnerEnded = endSession, startGrace
 }
