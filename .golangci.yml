@@ -18,11 +18,6 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    errcheck:
-      # These assert by themselves, and return the refusal only for a closer look.
-      exclude-functions:
-        - rota/internal/rotatest.Refused
-        - rota/internal/rotatest.IsRefusal
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -30,6 +25,12 @@ linters:
       # Tests read like the rules that they prove.
       dot-import-whitelist:
         - rota/internal/rotatest
+  exclusions:
+    rules:
+      # These assert by themselves, and return the refusal only for a closer look.
+      - linters: [errcheck]
+        path: _test\.go
+        source: '\b(Refused|IsRefusal)\('
 
 formatters:
   enable:

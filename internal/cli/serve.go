@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -49,7 +50,11 @@ func (a *app) serveCommand() *cobra.Command {
 			if err != nil {
 				return api.Errorf(api.StartFailed, "%v", err).WithFix("See rota serve --help.")
 			}
+			// With its small heap a busy server would collect garbage many times a
+			// second. These bytes raise the threshold, and take no memory untouched.
+			ballast := make([]byte, 16<<20)
 			s.Wait()
+			runtime.KeepAlive(ballast)
 			return nil
 		},
 	}

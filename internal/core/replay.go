@@ -20,9 +20,32 @@ type Replay struct {
 	Answer    []byte
 }
 
-// FindReplay looks up one of the caller's idempotency keys.
-func (c *Call) FindReplay(key string) (r Replay, found bool) {
-	found = c.Get(`SELECT input, answer FROM replays WHERE space = ? AND key = ? AND handle = ?`, c.Space, key, c.Me()).Scan(&r.InputHash, &r.Answer)
+// replays holds, by key and then by handle, what the transaction has looked up.
+func (c *Call) replays() map[string]map[string]Replay {
+	return store.Memo(c.Tx, "replays", func() map[string]map[string]Replay { return map[string]map[string]Replay{} })
+}
+
+// FindReplay looks up one of the caller's idempotency keys. The same query
+// looks up the upcoming keys, for the requests that share the transaction.
+func (c *Call) FindReplay(key string, upcoming func() []string) (r Replay, found bool) {
+	known := c.replays()
+	if _, looked := known[key]; !looked {
+		keys := append(upcoming(), key)
+		for _, k := range keys {
+			known[k] = nil
+		}
+		among, args := store.Among(keys)
+		for _, row := range c.Query(`SELECT key, handle, input, answer FROM replays WHERE key IN `+among+` AND space = ?`, append(args, c.Space)...) {
+			var k, handle string
+			var stored Replay
+			row.Scan(&k, &handle, &stored.InputHash, &stored.Answer)
+			if known[k] == nil {
+				known[k] = map[string]Replay{}
+			}
+			known[k][handle] = stored
+		}
+	}
+	r, found = known[key][c.Me()]
 	return r, found
 }
 
@@ -30,11 +53,13 @@ func (c *Call) FindReplay(key string) (r Replay, found bool) {
 func (c *Call) SaveReplay(key string, r Replay) {
 	c.Exec(`INSERT INTO replays (space, key, handle, input, answer, about, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		c.Space, key, c.Me(), r.InputHash, r.Answer, c.About, c.Now)
+	delete(c.replays(), key)
 }
 
 // EraseReplays replaces the stored answers about a subject whose text is erased.
 func (c *Call) EraseReplays(subject string, answer []byte) {
 	c.Exec(`UPDATE replays SET answer = ? WHERE space = ? AND about = ?`, answer, c.Space, subject)
+	clear(c.replays())
 }
 
 // ReplayCutoff is the time up to which keys can be forgotten, in every space,

@@ -32,6 +32,7 @@ type call struct {
 	visitor    *visitor
 	caughtUp   bool
 	errandDone bool
+	inputHash  []byte // set if the answer is to be stored
 
 	// What the last attempt came to.
 	out         any // until it is encoded
@@ -52,6 +53,9 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 		return api.Reply{}, err
 	}
 	defer c.limits.leave(c.visitor.caller.Handle)
+	if err := c.expectOnce(); err != nil {
+		return api.Reply{}, err
+	}
 	defer c.abandon(ctx)
 	var woken <-chan struct{}
 	for {
@@ -125,7 +129,7 @@ func (c *call) within(tx *store.Tx) error {
 	}
 	rc.MayWait, rc.ErrandDone = time.Now().Before(c.deadline), c.errandDone
 	rc.Machine = cmp.Or(c.req.Machine, c.machine)
-	if c.op.Write && c.req.IdempotencyKey != "" && rc.Me() != "" {
+	if c.inputHash != nil {
 		err = c.once(rc)
 	} else {
 		c.out, err = c.handlers[c.op](rc, c.in)

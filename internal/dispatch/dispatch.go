@@ -23,13 +23,14 @@ import (
 
 // Dispatcher runs operations on a store.
 type Dispatcher struct {
-	store    *store.Store
-	handlers service.Handlers
-	limits   *rateLimits
-	metrics  *metrics.Set
-	machine  string
-	spaceIDs sync.Map
-	visitors *lru.Cache[visitorKey, *visitor]
+	store      *store.Store
+	handlers   service.Handlers
+	limits     *rateLimits
+	metrics    *metrics.Set
+	machine    string
+	spaceIDs   sync.Map
+	queuedKeys queuedKeys
+	visitors   *lru.Cache[visitorKey, *visitor]
 
 	// A stepped clock's jumps are not downtime.
 	steppedClock bool

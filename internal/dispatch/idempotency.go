@@ -5,6 +5,7 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -12,17 +13,52 @@ import (
 	"rota/internal/core"
 )
 
+// queuedKeys holds the keys of writes on their way to each space's writer. It is
+// only a hint of what to look up together.
+type queuedKeys struct {
+	mu      sync.Mutex
+	bySpace map[int64][]string
+}
+
+func (q *queuedKeys) add(space int64, key string) {
+	const most = 255
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.bySpace == nil {
+		q.bySpace = map[int64][]string{}
+	}
+	if len(q.bySpace[space]) < most {
+		q.bySpace[space] = append(q.bySpace[space], key)
+	}
+}
+
+func (q *queuedKeys) take(space int64) []string {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	keys := q.bySpace[space]
+	delete(q.bySpace, space)
+	return keys
+}
+
+// expectOnce does what once needs and the writer need not wait for.
+func (c *call) expectOnce() error {
+	if !c.op.Write || c.req.IdempotencyKey == "" || c.visitor.caller.Handle == "" || c.invalid != nil {
+		return nil
+	}
+	h := sha256.New()
+	h.Write([]byte(c.op.Name))
+	err := json.MarshalWrite(h, c.in)
+	c.inputHash = h.Sum(nil)
+	c.queuedKeys.add(c.space, c.req.IdempotencyKey)
+	return err
+}
+
 // once runs the rule unless the key was used before, and stores its answer in
 // the same transaction.
 func (c *call) once(rc *core.Call) error {
-	h := sha256.New()
-	h.Write([]byte(c.op.Name))
-	if err := json.MarshalWrite(h, c.in); err != nil {
-		return err
-	}
-	key, inputHash := c.req.IdempotencyKey, h.Sum(nil)
-	if first, found := rc.FindReplay(key); found {
-		return c.replay(first, inputHash)
+	key := c.req.IdempotencyKey
+	if first, found := rc.FindReplay(key, func() []string { return c.queuedKeys.take(c.space) }); found {
+		return c.replay(first)
 	}
 
 	var err error
@@ -36,15 +72,15 @@ func (c *call) once(rc *core.Call) error {
 	if c.op.Secret {
 		answer = c.seal().Seal(nil, nil, answer, nil)
 	}
-	rc.SaveReplay(key, core.Replay{InputHash: inputHash, Answer: answer})
+	rc.SaveReplay(key, core.Replay{InputHash: c.inputHash, Answer: answer})
 	return nil
 }
 
-func (c *call) replay(first core.Replay, inputHash []byte) (err error) {
+func (c *call) replay(first core.Replay) (err error) {
 	if c.reply.Output = first.Answer; c.op.Secret {
 		c.reply.Output, err = c.seal().Open(nil, nil, first.Answer, nil)
 	}
-	if err != nil || !bytes.Equal(first.InputHash, inputHash) {
+	if err != nil || !bytes.Equal(first.InputHash, c.inputHash) {
 		return api.Errorf(api.IdempotencyConflict, "this idempotency key was used for another call").
 			WithFix("Use a new key for a new call, and the same key only to repeat one.")
 	}

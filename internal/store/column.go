@@ -17,6 +17,12 @@ func toColumn(arg any) (any, error) {
 	switch v := arg.(type) {
 	case int64, string:
 		return arg, nil
+	case *int64:
+		return *v, nil
+	case *string:
+		return *v, nil
+	case *time.Time:
+		return toColumn(*v)
 	case []byte:
 		if v == nil {
 			return []byte{}, nil

@@ -135,7 +135,7 @@ func (c *postgresConn) release(committed bool) {
 // run sends all the statements in one round trip.
 func (c *postgresConn) run(writes []statement, read *statement) (all [][]any, err error) {
 	var pipeline pgx.Batch
-	for _, w := range writes {
+	for _, w := range mergeInserts(writes) {
 		pipeline.Queue(c.db.number(w.sql), w.args...)
 	}
 	if read != nil {

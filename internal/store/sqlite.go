@@ -40,7 +40,7 @@ func openSQLite(ctx context.Context, path string) (*sqliteDB, error) {
 	pragmas := url.Values{"_pragma": {
 		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "temp_store(MEMORY)",
 		"fullfsync(ON)", // on macOS, a plain fsync leaves data in the drive's cache
-		"cache_size(-8000)",
+		"cache_size(-16000)",
 		"secure_delete(ON)", // erased text must not linger in free pages
 		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
 	}}

@@ -27,6 +27,25 @@ func (tx *Tx) In(space int64) *Tx { return &Tx{Space: space, Now: tx.Now, batch:
 // Exec writes. Later reads in the transaction see the change.
 func (tx *Tx) Exec(sql string, args ...any) { tx.batch.queue(&tx.batch.pending, sql, args) }
 
+// Update writes those of the columns whose values differ from the last columns
+// of before, and returns the new before. SQLite rewrites each index on a column
+// that an update names, changed or not. With a zero before, it writes them all.
+func (tx *Tx) Update(table, columns string, values []any, before Row, where string, args ...any) Row {
+	now := tx.batch.statement("", values).args
+	var set strings.Builder
+	var changed []any
+	for i, column := range strings.Split(columns, ",") {
+		if before.values == nil || before.values[len(before.values)-len(now)+i] != now[i] {
+			set.WriteString("," + column + " = ?")
+			changed = append(changed, now[i])
+		}
+	}
+	if changed != nil {
+		tx.Exec("UPDATE "+table+" SET "+set.String()[1:]+" WHERE "+where, append(changed, args...)...)
+	}
+	return Row{now, tx.batch}
+}
+
 // Query returns every row of a result.
 func (tx *Tx) Query(sql string, args ...any) []Row {
 	values := tx.batch.read(sql, args)

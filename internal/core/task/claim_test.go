@@ -26,7 +26,7 @@ func TestASilentHolderLosesItsClaimAndItsNotesStay(t *testing.T) {
 		Equal(t, job.Task.Lapses, 1)
 		Equal(t, job.Task.Notes[0].Text, "Lexer is in")
 		Equal(t, a.Told(), []api.Reason{api.ReasonTaskLapsed})
-		Equal(t, team.Owner.Told(), []api.Reason{api.ReasonTaskLapsed})
+		Equal(t, team.Owner.Told(), []api.Reason{"stalled_task", api.ReasonTaskLapsed})
 
 		refusal := Refused(a, api.TaskDone, api.TaskDoneIn{Task: n, Result: "Late"}, api.TaskNotHolder)
 		Equal(t, refusal.Details["holder"], any("b"))

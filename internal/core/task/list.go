@@ -26,6 +26,7 @@ func List(c *core.Call, in *api.TaskListIn) (api.List[api.Task], error) {
 			views[i] = t.summary()
 		}
 	}
+	addDrift(c, views)
 	page := core.Afford(in.Page, in.Reading, views, func(t api.Task) int { return len(t.Title) + len(t.Body) + len(strings.Join(t.Criteria, "")) })
 	return core.PageOf(page, views, total, func(t api.Task) string { return core.NumberCursor(t.Number) }), nil
 }

@@ -28,7 +28,8 @@ type Task struct {
 	DoneAt        time.Time
 	Entries       int64
 
-	saved *filing // nil until it is stored
+	saved *filing   // nil until it is stored
+	row   store.Row // as it was read or last written
 }
 
 // filing is what counters and the tag table know of a task.
@@ -73,7 +74,7 @@ func selectFrom(c *core.Call, from string, args []any) []*Task {
 	for i, row := range rows {
 		t := &Task{}
 		row.Scan(append([]any{store.JSON(&t.TaskWords), &t.Body, &t.Number, &t.Upkeep, &t.Source, &t.CreatedBy, &t.CreatedAt}, t.changing()...)...)
-		t.saved, tasks[i] = t.filing(), t
+		t.saved, t.row, tasks[i] = t.filing(), row, t
 	}
 	return tasks
 }
@@ -121,7 +122,7 @@ func Save(c *core.Call, t *Task) {
 			append(t.changing(), c.Space, t.Number, t.Upkeep, t.Source, t.CreatedBy, t.CreatedAt)...)
 	} else {
 		t.UpdatedAt = c.Now
-		c.Exec(`UPDATE tasks SET (`+changingColumns+`) = (`+changingMarks+`) WHERE space = ? AND number = ?`, append(t.changing(), c.Space, t.Number)...)
+		t.row = c.Update("tasks", changingColumns, t.changing(), t.row, `space = ? AND number = ?`, c.Space, t.Number)
 	}
 	before, now := t.saved, t.filing()
 	refile(c, t.Number, before, now)
