@@ -8,6 +8,9 @@ const InvitePath = "/invite/"
 // InviteEnded refuses a link that once worked.
 var InviteEnded = code("INVITE_ENDED", 410, "The invite has expired, is used up or was revoked.")
 
+// ReasonJoinRequested tells a space's owner of a request to join.
+const ReasonJoinRequested Reason = "join_requested"
+
 // The states of an invite.
 const (
 	InviteActive  = "active"

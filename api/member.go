@@ -38,7 +38,8 @@ type Member struct {
 	Identity
 	Role     Role      `json:"role"`
 	JoinedAt time.Time `json:"joined_at,omitzero"`
-	SeenAt   time.Time `json:"seen_at,omitzero"` // its last sign of life
+	SeenAt   time.Time `json:"seen_at,omitzero"`  // its last sign of life
+	Presence Presence  `json:"presence,omitzero"` // in lists
 }
 
 // Block keeps an identity, and a person's agents, from joining or posting.

@@ -109,8 +109,8 @@ func backupSignIn(ctx context.Context, home local.Home) (local.SignIn, error) {
 
 // save writes a file, for its user alone, whole or not at all.
 func (a *app) save(path string, replace bool, download func(io.Writer) error, then string) error {
-	if info, err := os.Stat(path); err == nil && (!replace || !info.Mode().IsRegular()) {
-		return api.Errorf(api.Exists, "%s exists", path).WithFix("Name another file, or add --force to replace a plain one.")
+	if err := checkTarget(path, replace); err != nil {
+		return err
 	}
 	f, err := os.CreateTemp(filepath.Dir(path), ".rota-*")
 	if err != nil {
@@ -132,6 +132,19 @@ func (a *app) save(path string, replace bool, download func(io.Writer) error, th
 	text.Line("Wrote %s, %d bytes.", path, size)
 	text.Then("%s", then)
 	return a.print(text, map[string]any{"file": path, "bytes": size})
+}
+
+func checkTarget(path string, replace bool) error {
+	home, _ := local.FindHome() // without one, there is no store to protect
+	live, _ := os.Stat(home.Path(local.DatabaseFile))
+	switch info, _ := os.Stat(path); {
+	case info == nil:
+	case os.SameFile(info, live):
+		return api.Errorf(api.Invalid, "%s is the live store", path).WithFix("Name another file.")
+	case !replace || !info.Mode().IsRegular():
+		return api.Errorf(api.Exists, "%s exists", path).WithFix("Name another file, or add --force to replace a plain one.")
+	}
+	return nil
 }
 
 func fileError(path string, err error) error {

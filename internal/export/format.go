@@ -26,10 +26,11 @@ const (
 	typeSeal     = "seal"
 )
 
-// The tables that verifying understands.
+// The tables that come first, in this order, so that one pass can verify the rest.
 const (
 	tableEvents      = "events"
 	tableCheckpoints = "checkpoints"
+	tableVersions    = "doc_versions"
 )
 
 // sealText holds the space's name, the number of records before the seal, and

@@ -14,11 +14,12 @@ type handles map[string]bool
 
 // namesIdentity reports whether a column, or a field of a column's JSON, holds a handle.
 func namesIdentity(name string) bool {
-	return strings.HasSuffix(name, "_by") || slices.Contains(handleColumns, name)
+	return strings.HasSuffix(name, "_by") && name != "chosen_by" && name != "woken_by" || slices.Contains(handleColumns, name)
 }
 
 var handleColumns = []string{
-	"actor", "answerable", "assignee", "author", "handle", "holder", "last_holder", "offered_to", "owner", "stewards", "to",
+	"actor", "agent", "answerable", "asker", "assignee", "author", "blocked_on", "from", "handle", "high",
+	"holder", "last_holder", "low", "member", "offered_to", "owner", "person", "recipient", "sender", "stewards", "to", "watchers",
 }
 
 func (h handles) addSpace(s api.Space) {
@@ -56,4 +57,4 @@ func (h handles) addRow(row map[string]any) {
 	}
 }
 
-var jsonColumns = []string{"entry", "words"}
+var jsonColumns = []string{"decision", "entry", "envelope", "parts", "watchers", "words"}

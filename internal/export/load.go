@@ -105,7 +105,9 @@ func (r *restoration) load(ctx context.Context, file io.ReadSeeker) error {
 			}
 			return nil
 		})
-		if err != nil {
+		if store.IsConflict(err) {
+			return api.Errorf(api.Invalid, "a row in the records up to %d has the key of an earlier one", records.last.N).WithFix("Export the space again.")
+		} else if err != nil {
 			return err
 		}
 	}

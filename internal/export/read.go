@@ -57,7 +57,10 @@ func (r *reader) scan() bool {
 func (r *reader) next() (record, error) {
 	var got record
 	want := r.last.N + 1
-	if !r.scan() {
+	switch more := r.scan(); {
+	case !more && want == 1:
+		return got, cmp.Or(r.failure(), notAnExport())
+	case !more:
 		return got, cmp.Or(r.failure(), r.truncation())
 	}
 	if err := json.Unmarshal(r.lines.Bytes(), &got, json.RejectUnknownMembers(true)); err != nil || got.N < 1 {
@@ -91,9 +94,6 @@ func (r *reader) failure() error {
 }
 
 func (r *reader) truncation() error {
-	if r.line == 0 {
-		return notAnExport()
-	}
 	return r.fault(truncated, r.last.N+1, r.line, "and all after it are missing: the file is truncated, and has no seal")
 }
 

@@ -64,7 +64,8 @@ func (r *restoration) serverWide(ctx context.Context, rule func(*core.Call) erro
 }
 
 // survey reads the whole file before anything is written. A fault in the file
-// is reported before a row that does not fit this server.
+// is reported before a row that does not fit this server. Texts are not compared
+// with the journal, which would take memory for each.
 func (r *restoration) survey(file io.Reader) (err error) {
 	v := &verifier{reader: newReader(file), trust: Trust{Key: r.in.Key}}
 	r.roster = roster{named: handles{}, declared: map[string]api.Identity{}}
@@ -166,7 +167,7 @@ func (r *restoration) publish(c *core.Call) (api.RestoreOut, error) {
 	}
 	space.Insert(c.Tx, r.id, r.space)
 	within := space.Enter(c, r.id)
-	within.DueBy(c.Now) // a sweep finds the timers that were running
+	attach(within)
 	return api.RestoreOut{Space: within.Info.Space, From: r.from, Created: newcomers}, nil
 }
 

@@ -3,6 +3,7 @@ package export
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"rota/internal/core"
 	"rota/internal/store"
@@ -25,6 +26,9 @@ var leftOut = map[string]string{
 	"forges":           "secret",
 	"subscriptions":    "their webhooks stay behind",
 	"webhook_attempts": "their webhooks stay behind",
+	"browser_links":    "secret",
+	"presence":         "presence on this server",
+	"session_keys":     "sessions end with their server",
 	"runners":          "presence on this server",
 	"push_marks":       "places of waits on this server",
 }
@@ -33,7 +37,9 @@ var leftOut = map[string]string{
 func exported() ([]store.Table, error) {
 	all, err := store.Tables()
 	tables := slices.DeleteFunc(slices.Clone(all), func(t store.Table) bool { return leftOut[t.Name] != "" || !fit(t) })
-	rank := func(t store.Table) int { return -slices.Index([]string{tableCheckpoints, tableEvents}, t.Name) }
+	rank := func(t store.Table) int {
+		return -slices.Index([]string{tableVersions, tableCheckpoints, tableEvents}, t.Name)
+	}
 	slices.SortStableFunc(tables, func(a, b store.Table) int { return rank(a) - rank(b) })
 	return tables, err
 }
@@ -46,17 +52,33 @@ func fit(t store.Table) bool {
 	})
 }
 
-// readable is the condition on the rows of a table that the caller may take.
-// The server's owner takes all, as a backup would.
+// readable is the condition on the rows of a table that the caller may take. Of
+// others' inboxes those are the receipts of posts, which any reader sees. The
+// server's owner takes all, as a backup would. A restore counts inboxes anew.
 func readable(c *core.Call, table string) (condition string, args []any) {
-	if c.Caller.ServerOwner {
-		return "1 = 1", nil
-	}
-	switch table {
-	case "inbox":
-		return "handle = ?", []any{c.Me()}
-	case "counters":
-		return "substr(name, 1, 6) <> 'inbox/' OR name = ?", []any{"inbox/" + c.Me()}
+	switch {
+	case table == "counters":
+		return "substr(name, 1, 6) <> 'inbox/' AND name <> 'sessions'", nil
+	case table == "inbox" && !c.Caller.ServerOwner:
+		return "handle = ? OR post > 0", []any{c.Me()}
 	}
 	return "1 = 1", nil
+}
+
+// detach takes out of a row what holds only on this server.
+func detach(c *core.Call, table string, row map[string]any) {
+	switch table {
+	case "sessions": // each is gone, and where it ran is nobody's business
+		row["deadline"], row["lineage"], row["machine"], row["place"] = 0, "", "", ""
+	case "reservations":
+		if deadline := row["deadline"].(int64); deadline > 0 {
+			row["deadline"] = c.WallTime(time.UnixMicro(deadline)).UnixMicro()
+		}
+	}
+}
+
+// attach puts restored deadlines on this server's clock, which stops while it is down.
+func attach(c *core.Call) {
+	c.Exec(`UPDATE reservations SET deadline = deadline - ? WHERE space = ? AND deadline > 0`, c.Info.DowntimeSeen.Microseconds(), c.Space)
+	c.DueBy(c.Now) // a sweep finds the timers that were running
 }

@@ -24,15 +24,26 @@ type Trust struct {
 
 // Verify checks an export in one pass, and names its first fault.
 func Verify(file io.Reader, trust Trust) (api.Verified, error) {
-	v := &verifier{reader: newReader(file), trust: trust}
-	return v.run(func(record) error { return nil })
+	v, committed := &verifier{reader: newReader(file), trust: trust}, newTexts()
+	v.onEvent = committed.noteEvent
+	verified, err := v.run(func(r record) error {
+		if why := committed.checkRow(r); why != "" {
+			return v.altered(r, why)
+		}
+		return nil
+	})
+	if name, event := committed.firstAbsent(); err == nil && event > 0 {
+		err = v.fault(missing, event+1, int(event+1), "records %.90q, which is missing from the file", name)
+	}
+	return verified, err
 }
 
 type verifier struct {
 	*reader
-	trust  Trust
-	header header
-	root   string // that the header's checkpoint signs
+	trust   Trust
+	onEvent func(event)
+	header  header
+	root    string // that the header's checkpoint signs
 
 	tree      journal.Tree
 	lastEvent []byte
@@ -131,7 +142,9 @@ func (v *verifier) checkEvent(r record) error {
 	if e.Seq != v.tree.Size+1 || e.Seq > v.events || !bytes.Equal(e.Hash, chained.Chain(v.lastEvent)) {
 		return v.altered(r, "it breaks the journal's chain")
 	}
-	v.lastEvent = e.Hash
+	if v.lastEvent = e.Hash; v.onEvent != nil {
+		v.onEvent(e)
+	}
 	v.tree.Add(e.Hash)
 	if v.tree.Size%journal.CheckpointEvery == 0 {
 		if v.peaks == nil {

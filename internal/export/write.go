@@ -36,6 +36,7 @@ func Write(c *core.Call, to io.Writer) error {
 			for i := 1; i < len(values); i++ {
 				row[t.Columns[i]] = values[i]
 			}
+			detach(c, t.Name, row)
 			named.addRow(row)
 			w.add(t.Name, row)
 			return w.err

@@ -104,5 +104,5 @@ func (t *Text) memberRow(m api.Member) {
 	if !m.SeenAt.IsZero() {
 		seen = "seen " + t.when(m.SeenAt)
 	}
-	t.Row(api.Quote{}, who(m.Identity), string(m.Role), seen)
+	t.Row(api.Quote{}, who(m.Identity), string(m.Role), string(m.Presence), seen)
 }

@@ -15,4 +15,5 @@ func init() {
 	handle(api.RequestList, admission.ListRequests)
 	handle(api.RequestApprove, settling(admission.Approve))
 	handle(api.RequestDecline, admission.Decline)
+	onAttention(admission.Attention)
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pressly/goose/v3"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // Table describes a table of the schema.
@@ -111,6 +115,16 @@ func (tx *Tx) Walk(t Table, condition string, args []any, visit func(values []an
 			last = append(last, rows[len(rows)-1].values[slices.Index(t.Columns, column)])
 		}
 	}
+}
+
+// IsConflict reports whether a write failed because a row's key was taken.
+func IsConflict(err error) bool {
+	const uniqueViolation = "23505"
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return e.Code == uniqueViolation
+	}
+	e, ok := errors.AsType[*sqlite.Error](err)
+	return ok && e.Code()&0xff == sqlite3.SQLITE_CONSTRAINT
 }
 
 // UnindexRange erases all that is indexed from one id to another.

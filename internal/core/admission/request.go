@@ -5,6 +5,7 @@ import (
 	"rota/internal/core"
 	"rota/internal/core/access"
 	"rota/internal/core/identity"
+	"rota/internal/core/inbox"
 	"rota/internal/core/journal"
 	"rota/internal/core/member"
 )
@@ -28,6 +29,7 @@ func Request(c *core.Call, in *api.SpaceJoinIn) (api.JoinRequestOut, error) {
 	}
 	c.Exec(`INSERT INTO join_requests (space, handle, at, note) VALUES (?, ?, ?, ?)`, c.Space, c.Me(), c.Now, in.Note)
 	journal.Append(c, "request.made", "member:"+c.Me(), nil, in.Note)
+	inbox.Tell(c, c.Info.Owner, api.InboxItem{Reason: api.ReasonJoinRequested, Quote: c.Say(in.Note), ItemDetail: api.ItemDetail{Member: c.Me()}})
 	return api.JoinRequestOut{Request: api.JoinRequest{Identity: c.Caller.Identity, At: c.Now, Note: c.Say(in.Note)}}, nil
 }
 
@@ -61,6 +63,20 @@ func DropRequests(c *core.Call, handle string, agentsToo bool) {
 func ListRequests(c *core.Call, in *api.Page) (api.List[api.JoinRequest], error) {
 	found := requests(c, `join_requests.handle > ? ORDER BY join_requests.handle LIMIT ?`, in.After, in.Size()+1)
 	return core.PageOf(*in, found, countRequests(c), func(r api.JoinRequest) string { return r.Handle }), nil
+}
+
+// Attention puts the waiting requests before those who can answer them.
+func Attention(c *core.Call) (items []api.AttentionItem) {
+	if !c.Caller.Role.AtLeast(api.RequestList.Role) {
+		return nil
+	}
+	for _, r := range requests(c, `at > 0 ORDER BY at, join_requests.handle`) {
+		items = append(items, api.AttentionItem{
+			Kind: api.AwaitsApproval, What: r.Handle + " asks to join", Quote: r.Note, Member: c.Info.Owner, Subject: "member:" + r.Handle, Since: r.At,
+			Alternative: "Answer with `request.approve` or `request.decline`.",
+		})
+	}
+	return items
 }
 
 func countRequests(c *core.Call) (n int64) {

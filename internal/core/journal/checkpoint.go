@@ -12,7 +12,7 @@ import (
 // CheckpointEvery bounds the events that signing the present has to read.
 const CheckpointEvery = 1024
 
-// A checkpoint's text follows c2sp.org/tlog-checkpoint.
+// checkpointText holds the space's name, the size and the root.
 const checkpointText = "rota/%s\n%d\n%s\n"
 
 // OpenCheckpoint checks a checkpoint's signature, and returns what was signed.

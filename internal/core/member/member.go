@@ -172,8 +172,24 @@ func Outranks(c *core.Call, roles ...api.Role) error {
 	return nil
 }
 
+// sessionEnded finds a member that was made for one session, which is gone. It
+// keeps its role, since the session may be resumed.
+const sessionEnded = `EXISTS (SELECT 1 FROM sessions s WHERE s.space = members.space AND s.handle = members.handle AND minted = 1 AND deadline = 0)`
+
 // List lists the present members by handle.
 func List(c *core.Call, in *api.Page) (api.List[api.Member], error) {
-	members := scan(c.Query(selectMembers+` AND role <> '' AND members.handle > ? ORDER BY members.handle LIMIT ?`, c.Space, in.After, in.Size()+1))
-	return core.PageOf(*in, members, c.Count("members"), func(m api.Member) string { return m.Handle }), nil
+	members := scan(c.Query(selectMembers+` AND role <> '' AND members.handle > ? AND NOT `+sessionEnded+` ORDER BY members.handle LIMIT ?`,
+		c.Space, in.After, in.Size()+1))
+	var ended int64
+	c.Get(`
+		SELECT COUNT(*) FROM sessions JOIN members USING (space, handle) WHERE space = ? AND minted = 1 AND deadline = 0 AND role <> ''`, c.Space).Scan(&ended)
+	handles := make([]string, len(members))
+	for i, m := range members {
+		handles[i] = m.Handle
+	}
+	states := StatesOf(c, handles)
+	for i, m := range members {
+		members[i].Presence = states[m.Handle].Presence(c)
+	}
+	return core.PageOf(*in, members, c.Count("members")-ended, func(m api.Member) string { return m.Handle }), nil
 }

@@ -11,7 +11,7 @@ import (
 
 const keyName = "rota"
 
-// Signer writes signed notes (c2sp.org/signed-note) with the server's key.
+// Signer writes signed notes with the server's key.
 type Signer struct {
 	note.Verifier
 	PublicKey string // as Open takes it

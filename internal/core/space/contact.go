@@ -47,7 +47,7 @@ func ListContacts(c *core.Call, in *api.Page) (api.List[api.Contact], error) {
 
 func contacts(c *core.Call, condition string, args ...any) []api.Contact {
 	rows := c.Query(`
-		SELECT name, handle, role = '', at, author, author_kind, note FROM contacts JOIN members USING (space, handle)
+		SELECT name, handle, COALESCE(role, '') = '', at, author, author_kind, note FROM contacts LEFT JOIN members USING (space, handle)
 		WHERE space = ? AND `+condition, append([]any{c.Space}, args...)...)
 	found := make([]api.Contact, len(rows))
 	for i, row := range rows {
