@@ -39,7 +39,7 @@ func failingWebhooks(c *core.Call) (items []api.AttentionItem) {
 		}
 		items = append(items, api.AttentionItem{
 			Kind: api.Undelivered, Member: s.Owner, Subject: core.Subject("subscription", s.Number), Since: s.FailingSince,
-			What:        fmt.Sprintf("The webhook of %s's subscription %d %s.", s.Owner, s.Number, state),
+			What:        fmt.Sprintf("the webhook of %s's subscription %d %s", s.Owner, s.Number, state),
 			Alternative: "Its owner reads why with `subscription.attempts`, then resumes, pauses or deletes it.",
 		})
 	}

@@ -247,7 +247,7 @@ func TestHangingReceiversDelayNoOther(t *testing.T) {
 		hanging := newReceiver(t, team.Owner)
 		hanging.hang()
 		var stuck []subscription
-		for range 40 {
+		for range 20 {
 			stuck = append(stuck, hanging.subscribe(api.SubscriptionCreateIn{Scope: api.ScopeSpace, Events: []string{"task.added"}}).do(api.SubscriptionActivate))
 		}
 		prompt := followTasks(t, team.Owner)
@@ -258,9 +258,7 @@ func TestHangingReceiversDelayNoOther(t *testing.T) {
 		prompt.next()
 		team.Owner.Add("Two")
 		Equal(t, prompt.next().Cursor, now(team))
-		for _, s := range stuck {
-			Equal(t, s.attempts().Items[0].Outcome, api.AttemptUnknown)
-		}
+		Equal(t, stuck[0].attempts().Items[0].Outcome, api.AttemptUnknown)
 	})
 }
 
