@@ -106,3 +106,27 @@ func TestAsksAndDeliveriesAreTimed(t *testing.T) {
 		Equal(t, out.DeliveryDelay, api.Timing{Count: 1, Median: duration(5 * time.Minute), Longest: duration(5 * time.Minute)})
 	})
 }
+
+func TestAMissingCostStaysMissing(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		run := func(handle string, shown int, usage api.Usage) {
+			m, terms := team.Agent(handle, api.Writer), api.DefaultRunnerTerms()
+			terms.Runtime = "command"
+			runner := Do(m, api.RunnerStart, api.RunnerStartIn{RunnerTerms: terms}).Runner
+			Do(team.Owner, api.PostSend, api.PostSendIn{To: handle, PostWords: api.PostWords{Body: "Start"}})
+			started := Do(m, api.RunStart, api.RunStartIn{RunnerIn: api.RunnerIn{Runner: runner.ID}}).Run
+			Do(m, api.ContextAdd, api.ContextAddIn{Bytes: shown})
+			Do(m, api.RunFinish, api.RunFinishIn{RunIn: api.RunIn{Run: started.Number}, Outcome: api.RunOK, Usage: usage})
+		}
+		run("silent", 5000, api.Usage{})
+		Equal(t, stats(team, api.StatsIn{}).Runs, api.RunFigures{Count: 1, WithoutCost: 1, WithoutTokens: 1})
+
+		team.Advance(2 * time.Hour)
+		run("priced", 300, api.Usage{InputTokens: new(9000), OutputTokens: new(1000), CostUSD: new(0.25)})
+		run("free", 600, api.Usage{OutputTokens: new(5000), CostUSD: new(0.0)})
+		all := stats(team, api.StatsIn{})
+		Equal(t, all.Runs, api.RunFigures{Count: 3, ReportedCostUSD: new(0.25), WithoutCost: 1, ReportedTokens: new(int64(15000)), WithoutTokens: 1})
+		Equal(t, all.Context, api.ContextFigures{Bytes: 5900, BytesInRuns: 900, Share: new(0.02)})
+		Equal(t, stats(team, api.StatsIn{Period: *duration(time.Hour)}).Runs.CostUSD, new(0.25))
+	})
+}
