@@ -12,6 +12,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/identity"
+	"rota/internal/core/search"
 	"rota/internal/core/space"
 	"rota/internal/input"
 	"rota/internal/service"
@@ -198,6 +199,7 @@ func discard(ctx context.Context, s *store.Store, id int64) error {
 			for _, t := range tables {
 				tx.Exec(`DELETE FROM `+t.Name+` WHERE space = ?`, id)
 			}
+			search.Clear(&core.Call{Tx: tx.In(id)})
 			tx.Exec(`DELETE FROM restores WHERE id = ?`, id)
 		}
 		return nil

@@ -97,7 +97,12 @@ func (t *texts) checkRow(r record) (why string) {
 	case "task_entries":
 		var entry api.TaskEntry
 		_ = json.Unmarshal([]byte(row.Entry), &entry)
-		return t.match(fmt.Sprintf("task:%d/%d", row.Task, row.ID), entry.Text)
+		name := fmt.Sprintf("task:%d/%d", row.Task, row.ID)
+		if entry.Text == "" && t.erased[fmt.Sprint("post:", entry.Post)] { // a result is erased with its post
+			delete(t.awaited, name)
+			return ""
+		}
+		return t.match(name, entry.Text)
 	case tableVersions:
 		t.summaries[version] = row.Summary
 	case "doc_bodies":

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -42,6 +43,37 @@ func TestVerifyPassesAfterATaskIsDeletedAndAPostHidden(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Verifying knows which texts each event commits to, so it must keep up with every rule.
+func TestVerifyPassesWhateverMembersDo(t *testing.T) {
+	t.Parallel()
+	team := NewTeam(t, "sqlite")
+	busy := team.Fill()
+	spared := []string{"space.archive", "space.leave", "space.transfer", "member.remove", "member.block"}
+	for _, m := range []*Member{busy.Builder, busy.Checker, team.Owner} {
+		for _, op := range api.Operations() {
+			for _, in := range busy.Plausible(op) {
+				if op.Write && op.InSpace() && !slices.Contains(spared, op.Name) {
+					_, _ = m.Raw(op.Name, in)
+				}
+			}
+		}
+		Must(t, verify(team.Owner.Export()))
+		team.Advance(48 * time.Hour)
+	}
+	for post := range Do(team.Owner, api.PostList, api.PostListIn{}).Total {
+		Do(team.Owner, api.PostHide, api.PostReasonIn{PostIn: api.PostIn{Post: post + 1}, Reason: "All of it"})
+	}
+	file := team.Owner.Export()
+	Must(t, verify(file))
+	for _, l := range parse(t, file) {
+		if l.Type == "events" && l.Data["type"] == "post.sent" && l.Data["salt"] != "" {
+			t.Errorf("a hidden text could be guessed from %v", l.Data)
+		}
+	}
+	_, err := restore(NewTeam(t, "sqlite").Owner, file, "name", "copy")
+	Must(t, err)
 }
 
 func TestVerifyNamesTheRecordThatWasTouched(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -81,6 +82,11 @@ func Append(c *core.Call, eventType, subject string, facts Facts, texts ...strin
 // be guessed from their digests.
 func Erase(c *core.Call, subject string) {
 	c.Exec(`UPDATE events SET salt = ? WHERE space = ? AND subject = ?`, []byte{}, c.Space, subject)
+}
+
+// EraseEntry is Erase for the one event that recorded an entry of a task's history.
+func EraseEntry(c *core.Call, subject string, entry int64) {
+	c.Exec(`UPDATE events SET salt = ? WHERE space = ? AND subject = ? AND facts = ?`, []byte{}, c.Space, subject, fmt.Sprintf(`{"entry":%d}`, entry))
 }
 
 func head(c *core.Call) *Record {
