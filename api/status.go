@@ -13,6 +13,7 @@ type StatusOut struct {
 	Awaits   []Ask        `json:"awaits,omitempty"`
 	Dossier  int64        `json:"dossier,omitzero"` // the caller's latest
 	Paused   bool         `json:"paused,omitzero"`
+	Runner   *Runner      `json:"runner,omitzero"` // of a resident agent
 	Notes    []StatusNote `json:"notes,omitempty"`
 	Next     string       `json:"next"` // what to do, in rota's words
 }

@@ -32,26 +32,28 @@ func init() {
 
 // Delivery writes items for an agent's context, and how to answer them.
 func (t *Text) Delivery(mail api.Mail) {
-	var hints []string
-	hint := func(format string, args ...any) {
-		if h := fmt.Sprintf(format, args...); len(hints) < 2 {
-			hints = append(hints, h)
-		}
-	}
+	var owed []int64
+	var handoff bool
+	var replyTo int64
 	for _, item := range mail.Items {
 		t.item(item)
-		switch {
-		case item.NoReply:
-		case item.Reason == api.ReasonAsk, item.Reason == api.ReasonAskFollowup, item.Reason == api.ReasonAskResumed:
-			hint("Answer: %s", t.howToAnswer(item.Ask))
-		case item.Reason == api.ReasonHandoff:
-			hint("Answer each of your items: %s", t.howToAnswer("N"))
-		case len(hints) == 0 && (item.Reason == api.ReasonDirect || item.Reason == api.ReasonMention):
-			hint("Reply only if it needs one: %s", t.Call(api.PostSend.Spec, "body", "TEXT", "reply_to", item.Post))
+		switch item.Reason {
+		case api.ReasonAsk, api.ReasonAskFollowup, api.ReasonAskResumed:
+			owed = append(owed, item.Ask)
+		case api.ReasonHandoff:
+			handoff = true
+		case api.ReasonDirect, api.ReasonMention:
+			replyTo = item.Post
 		}
 	}
-	for _, h := range hints {
-		t.Then("%s", h)
+	switch {
+	case handoff || len(owed) > 1:
+		t.Then("Answer each ask that you owe: %s", t.howToAnswer("N"))
+	case len(owed) == 1:
+		t.Then("Answer: %s", t.howToAnswer(owed[0]))
+	}
+	if replyTo != 0 {
+		t.Then("Reply only if it needs one: %s", t.Call(api.PostSend.Spec, "body", "TEXT", "reply_to", replyTo))
 	}
 }
 
@@ -97,7 +99,10 @@ func firstLine(text string) string {
 }
 
 func itemLabel(i api.InboxItem) string {
-	var repeat, about, kind string
+	var repeat, about, kind, notice string
+	if i.Envelope == nil {
+		notice = naming("notice", i.Notice)
+	}
 	if i.Repeat {
 		repeat = "a repeat that you may have seen"
 	}
@@ -108,7 +113,7 @@ func itemLabel(i api.InboxItem) string {
 		kind = string(i.Kind)
 	}
 	return fmt.Sprintf("Item %d, %s", i.ID, phrase(repeat, words(i.Reason), kind, naming("post", i.Post), marks(i.PostParts, i.PostFate),
-		naming("task", i.Task), naming("gate", i.Gate), naming("notice", i.Notice), naming(i.Document+" version", i.Version), i.Subject, about))
+		naming("task", i.Task), naming("gate", i.Gate), notice, naming(i.Document+" version", i.Version), i.Subject, about))
 }
 
 func (t *Text) item(i api.InboxItem) {

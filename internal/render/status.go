@@ -41,6 +41,9 @@ func (t *Text) Status(out api.StatusOut) {
 	if out.Paused {
 		t.Line("The space is paused: nobody is woken.")
 	}
+	if out.Runner != nil {
+		t.Runner(*out.Runner)
+	}
 	for _, note := range out.Notes {
 		t.Row(note.Quote, t.nameCalls(note.Line))
 	}

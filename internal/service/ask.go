@@ -1,6 +1,9 @@
 package service
 
 import (
+	"fmt"
+	"slices"
+
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/ask"
@@ -20,7 +23,7 @@ func init() {
 	handle(api.AskClose, ask.Close)
 	onSweep(ask.Sweep)
 	onVacate(ask.Vacate)
-	onStatus(func(c *core.Call, out *api.StatusOut) { out.Owes, out.Awaits = ask.Pending(c) })
+	onStatus(addAsks)
 }
 
 func openAsk(c *core.Call, in *api.AskOpenIn) (api.AskOut, error) {
@@ -30,4 +33,11 @@ func openAsk(c *core.Call, in *api.AskOpenIn) (api.AskOut, error) {
 		}
 	}
 	return ask.Open(c, in)
+}
+
+func addAsks(c *core.Call, out *api.StatusOut) {
+	out.Owes, out.Awaits = ask.Pending(c)
+	if i := slices.IndexFunc(out.Owes, func(a api.Ask) bool { return a.State == api.AskIsOpen }); i >= 0 {
+		out.Next = fmt.Sprintf("Answer ask %d with `ask.answer`; `ask.get` shows it in full. %s", out.Owes[i].Number, out.Next)
+	}
 }

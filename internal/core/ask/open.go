@@ -44,8 +44,8 @@ func Open(c *core.Call, in *api.AskOpenIn) (api.AskOut, error) {
 		brief.Baseline = "commit:" + brief.Baseline
 	}
 	if brief.Baseline != "" {
-		if err := evidence.Check([]string{brief.Baseline}); err != nil {
-			return api.AskOut{}, api.Errorf(api.CodeOf(err), "the baseline %.80q does not name one exact revision", brief.Baseline).
+		if err := evidence.Resolve(c, []string{brief.Baseline}); err != nil {
+			return api.AskOut{}, api.Errorf(api.CodeOf(err), "the baseline %.80q does not name one exact revision that exists", brief.Baseline).
 				WithFix("Give one such as commit:SHA, task:N@REVISION, doc:NAME@VERSION or post:N.").With("field", "baseline")
 		}
 	}

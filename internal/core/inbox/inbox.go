@@ -118,13 +118,18 @@ func withdraw(c *core.Call, condition string, args ...any) {
 // Withdraw ends an item, delivered or not. Its receipt stays as it is.
 func Withdraw(c *core.Call, id int64) { withdraw(c, `i.id = ?`, id) }
 
-// WithdrawPost ends the undelivered items of a post, and returns the members
+// WithdrawPost ends the undelivered items of a post, and returns the recipients
 // who had yet to see it and those who may have.
 func WithdrawPost(c *core.Call, post int64) (unseen map[string]api.Reason, seen []string) {
 	unseen = map[string]api.Reason{}
 	for _, e := range load(c, `i.post = ? AND i.post > 0 ORDER BY i.id`, post) {
 		if e.stage < delivered {
 			move(c, e, over, ``)
+		}
+		if e.Reason == api.ReasonWatched {
+			continue // watching is never a reason to be woken
+		}
+		if e.stage < delivered {
 			unseen[e.handle] = e.Reason
 		}
 		if e.stage >= delivered || e.Repeat {

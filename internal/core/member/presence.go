@@ -58,16 +58,23 @@ func (w Wakes) Spent(c *core.Call) bool {
 	return w.InHour >= *c.Settings().WakesPerHour
 }
 
-const selectStates = `SELECT m.handle, m.role, m.seen_at, p.stopped_at, p.session, p.waiters, p.wakes
-	FROM members m LEFT JOIN presence p ON p.space = m.space AND p.handle = m.handle WHERE m.space = ? AND `
+// StateColumns of StateTables are what State.Into scans. The member is m.
+const (
+	StateColumns = `m.handle, m.role, m.seen_at, p.stopped_at, p.session, p.waiters, p.wakes`
+	StateTables  = `members m LEFT JOIN presence p ON p.space = m.space AND p.handle = m.handle`
+)
+
+// Into lists where to scan StateColumns.
+func (s *State) Into() []any {
+	return []any{&s.Handle, &s.Role, &s.SeenAt, &s.StoppedAt, store.JSON(&s.session), store.JSON(&s.waiters), store.JSON(&s.Wakes)}
+}
 
 func states(c *core.Call, condition string, args ...any) []*State {
-	rows := c.Query(selectStates+condition, append([]any{c.Space}, args...)...)
+	rows := c.Query(`SELECT `+StateColumns+` FROM `+StateTables+` WHERE m.space = ? AND `+condition, append([]any{c.Space}, args...)...)
 	found := make([]*State, len(rows))
 	for i, row := range rows {
-		s := &State{}
-		row.Scan(&s.Handle, &s.Role, &s.SeenAt, &s.StoppedAt, store.JSON(&s.session), store.JSON(&s.waiters), store.JSON(&s.Wakes))
-		found[i] = s
+		found[i] = &State{}
+		row.Scan(found[i].Into()...)
 	}
 	return found
 }

@@ -25,8 +25,8 @@ func Summon(c *core.Call, me *member.State, tag string) api.Job {
 		return ""
 	}
 	ends := c.Now.Add(min(time.Minute, c.Settings().ClaimGrace.Std()))
-	c.Exec(`INSERT INTO summons (space, task, handle, at, ends_at) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT (space, task, handle) DO UPDATE SET at = excluded.at, ends_at = excluded.ends_at`, c.Space, number, c.Me(), c.Now, ends)
+	c.Exec(`INSERT INTO summons (space, task, job, handle, at, ends_at) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (space, task, job, handle) DO UPDATE SET at = excluded.at, ends_at = excluded.ends_at`, c.Space, number, job, c.Me(), c.Now, ends)
 	c.DueBy(ends)
 	member.ToldToStop(c, false)
 	return job
@@ -47,19 +47,19 @@ func available(c *core.Call, me *member.State, tag string) (api.Job, int64) {
 	}
 	counts := task.Counts(c, tag)
 	if counts.Ready > 0 && len(held) < task.MaxClaims {
-		if t := task.FirstReady(c, tag, func(t *task.Task) bool { return unsummoned(c, t.Number, t.ReadyAt, 1) }); t != nil {
+		if t := task.FirstReady(c, tag, func(t *task.Task) bool { return unsummoned(c, api.JobWork, t.Number, t.ReadyAt, 1) }); t != nil {
 			return api.JobWork, t.Number
 		}
 	}
 	if counts.Done > 0 && task.OfferedTo(c, c.Me()) == 0 {
 		wanted := func(t *task.Task) bool {
-			return unsummoned(c, t.Number, t.DoneAt, c.Settings().ChecksNeeded()-t.Confirmations)
+			return unsummoned(c, api.JobCheck, t.Number, t.DoneAt, c.Settings().ChecksNeeded()-t.Confirmations)
 		}
 		if t := task.OldestToCheck(c, tag, c.Now, wanted); t != nil {
 			return api.JobCheck, t.Number
 		}
 	}
-	if ChoreDue(c) && unsummoned(c, 0, c.Now.Add(-c.Settings().StallAfter.Std()), 1) {
+	if ChoreDue(c) && unsummoned(c, api.JobUpkeep, 0, c.Now.Add(-c.Settings().StallAfter.Std()), 1) {
 		return api.JobUpkeep, 0
 	}
 	return "", 0
@@ -67,8 +67,8 @@ func available(c *core.Call, me *member.State, tag string) (api.Job, int64) {
 
 // unsummoned reports whether a job that appeared at a time has yet to wake the
 // caller, and is waking fewer members than it needs.
-func unsummoned(c *core.Call, number int64, since time.Time, needs int) bool {
-	for _, row := range c.Query(`SELECT handle, ends_at FROM summons WHERE space = ? AND task = ? AND at >= ?`, c.Space, number, since) {
+func unsummoned(c *core.Call, job api.Job, number int64, since time.Time, needs int) bool {
+	for _, row := range c.Query(`SELECT handle, ends_at FROM summons WHERE space = ? AND task = ? AND job = ? AND at >= ?`, c.Space, number, job, since) {
 		var handle string
 		var ends time.Time
 		if row.Scan(&handle, &ends); handle == c.Me() {

@@ -71,7 +71,8 @@ func changeChannel(c *core.Call, name string, change func(*channel)) (out api.Ch
 	}
 	change(ch)
 	ch.save(c)
-	for _, out.Channel = range selectChannels(c, `name = ?`, ch.name) {
+	if saved := selectChannels(c, `name = ?`, ch.name); len(saved) > 0 {
+		out.Channel = saved[0]
 	}
 	return out, nil
 }

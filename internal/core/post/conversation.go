@@ -7,6 +7,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/journal"
+	"rota/internal/core/member"
 	"rota/internal/store"
 )
 
@@ -16,15 +17,18 @@ type conversation struct {
 	same             int64 // the recent post that a draft repeats
 }
 
-// loadPair reads the caller's conversation with another member, and in the
-// same round trip any post that stands and was just sent with this sameness.
-func loadPair(c *core.Call, other string, sameness int64) *conversation {
-	v := &conversation{Conversation: api.Conversation{Participants: []string{min(c.Me(), other), max(c.Me(), other)}}}
+// loadPair reads, in one round trip, all that a direct message needs: the other
+// member, the caller's conversation with it, and any post that stands and was
+// just sent with this sameness.
+func loadPair(c *core.Call, other string, sameness int64) (*member.State, *conversation) {
+	low, high := min(c.Me(), other), max(c.Me(), other)
+	to, v := &member.State{Handle: other}, &conversation{Conversation: api.Conversation{Participants: []string{low, high}}}
 	c.Get(`
-		SELECT number, archived, watchers, (SELECT number FROM posts WHERE space = ? AND sameness = ? AND sameness > 0 AND at > ? AND `+standing+` LIMIT 1)
-		FROM conversations WHERE space = ? AND low = ? AND high = ?`,
-		c.Space, sameness, c.Now.Add(-sameFor), c.Space, v.Participants[0], v.Participants[1]).Scan(&v.Number, &v.Archived, store.JSON(&v.watchers), &v.same)
-	return v
+		SELECT `+member.StateColumns+`, v.number, v.archived, v.watchers,
+			(SELECT number FROM posts WHERE space = ? AND sameness = ? AND sameness > 0 AND at > ? AND `+standing+` LIMIT 1)
+		FROM `+member.StateTables+` LEFT JOIN conversations v ON v.space = m.space AND v.low = ? AND v.high = ? WHERE m.space = ? AND m.handle = ?`,
+		c.Space, sameness, c.Now.Add(-sameFor), low, high, c.Space, other).Scan(append(to.Into(), &v.Number, &v.Archived, store.JSON(&v.watchers), &v.same)...)
+	return to, v
 }
 
 // ensure returns the conversation's number. Writes are serial, so a pair gets one.

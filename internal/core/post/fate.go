@@ -57,9 +57,7 @@ func Replace(c *core.Call, in *api.PostReplaceIn) (api.PostSendOut, error) {
 	unseen, seen := inbox.WithdrawPost(c, old.Number)
 	d.addressees = nil
 	for _, handle := range slices.Sorted(maps.Keys(unseen)) {
-		if unseen[handle] != api.ReasonWatched {
-			d.AlsoTell(c, unseen[handle], handle)
-		}
+		d.AlsoTell(c, unseen[handle], handle)
 	}
 	d.AlsoTell(c, api.ReasonReplaced, append(seen, old.To)...)
 	out := d.Send(c)

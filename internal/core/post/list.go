@@ -111,7 +111,15 @@ func List(c *core.Call, in *api.PostListIn) (api.List[api.Post], error) {
 			after = math.MaxInt64
 		}
 	}
-	posts := Select(c, f.where()+order, append(f.args, after, in.Size()+1)...)
+	where, args := f.where(), f.args
+	if who := Handle(in.Participant); who != "" && len(f.conditions) == 1 {
+		// A page of each direction, merged, costs the same for a rare participant as for a busy one.
+		side := func(column string) string {
+			return `SELECT number FROM (SELECT number FROM posts WHERE space = ? AND recipient <> '' AND ` + column + ` = ? AND ` + order + `) page`
+		}
+		where, args = `number IN (`+side("author")+` UNION ALL `+side("recipient")+`) AND `, slices.Repeat([]any{c.Space, who, after, in.Size() + 1}, 2)
+	}
+	posts := Select(c, where+order, append(args, after, in.Size()+1)...)
 	FlagSources(c, posts)
 	if in.Detail == api.Headlines {
 		for i, p := range posts {

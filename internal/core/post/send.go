@@ -134,18 +134,21 @@ func (d *Draft) follow(c *core.Call) (err error) {
 
 // Recipient looks up a member that a post can be for.
 func Recipient(c *core.Call, field, handle string) (*member.State, error) {
+	to := member.StateOf(c, handle)
+	return to, checkRecipient(c, field, to)
+}
+
+func checkRecipient(c *core.Call, field string, to *member.State) error {
 	switch {
 	case c.Caller.Role == "":
-		return nil, api.Errorf(api.Denied, "only a member can write to a member").WithFix("Post in a channel, or join the space.")
-	case handle == c.Me():
-		return nil, api.Errorf(api.Invalid, "%s is you", handle).WithFix("Name another member. To keep a note for yourself, post a dossier.").With("field", field)
+		return api.Errorf(api.Denied, "only a member can write to a member").WithFix("Post in a channel, or join the space.")
+	case to.Handle == c.Me():
+		return api.Errorf(api.Invalid, "%s is you", to.Handle).WithFix("Name another member. To keep a note for yourself, post a dossier.").With("field", field)
+	case to.Role == "":
+		_, err := member.Get(c, to.Handle)
+		return err
 	}
-	s := member.StateOf(c, handle)
-	if s.Role == "" {
-		_, err := member.Get(c, handle)
-		return nil, err
-	}
-	return s, nil
+	return nil
 }
 
 // MayMessage refuses a direct message that the space's settings do not allow.
@@ -160,20 +163,17 @@ func MayMessage(c *core.Call, to *member.State) error {
 }
 
 func (d *Draft) placeInConversation(c *core.Call) error {
-	to, err := Recipient(c, "to", d.To)
-	if err != nil {
-		return err
-	}
-	if err := MayMessage(c, to); err != nil {
-		return err
-	}
-	d.Tell(to, api.ReasonDirect)
 	hash := sha256.New()
 	_ = json.MarshalWrite(hash, []any{c.Me(), &d.Post}) // plain values
 	d.sameness = int64(binary.BigEndian.Uint64(hash.Sum(nil))>>1) | 1
-	if d.conversation = loadPair(c, d.To, d.sameness); d.conversation.Archived {
-		return api.Errorf(api.PlaceArchived, "your conversation with %s, number %d, is archived", d.To, d.conversation.Number).
-			WithFix("Open it again: `conversation.archive` with undo.").With("conversation", d.conversation.Number)
+	to, pair := loadPair(c, d.To, d.sameness)
+	if err := cmp.Or(checkRecipient(c, "to", to), MayMessage(c, to)); err != nil {
+		return err
+	}
+	d.Tell(to, api.ReasonDirect)
+	if d.conversation = pair; pair.Archived {
+		return api.Errorf(api.PlaceArchived, "your conversation with %s, number %d, is archived", d.To, pair.Number).
+			WithFix("Open it again: `conversation.archive` with undo.").With("conversation", pair.Number)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 
 // EraseResult erases the copies that tasks keep of a hidden post that is their result.
 func EraseResult(c *core.Call, p api.Post) {
-	for _, number := range []int64{p.Task} {
+	for _, number := range store.Column[int64](c.Tx, `SELECT task FROM task_members WHERE space = ? AND handle = ? AND held = 1`, c.Space, p.Author) {
 		for _, row := range c.Query(`SELECT entry FROM task_entries WHERE space = ? AND task = ? AND kind = ?`, c.Space, number, api.EntryResult) {
 			var e api.TaskEntry
 			if row.Scan(store.JSON(&e)); e.Post != p.Number {

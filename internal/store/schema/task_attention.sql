@@ -12,8 +12,9 @@ CREATE TABLE stalls (
 CREATE TABLE summons (
     space   BIGINT NOT NULL,
     task    BIGINT NOT NULL, -- 0 for a chore that next has yet to make
+    job     TEXT NOT NULL,
     handle  TEXT NOT NULL,
     at      BIGINT NOT NULL,
     ends_at BIGINT NOT NULL, -- 0 once the job is free to wake another
-    PRIMARY KEY (space, task, handle)
+    PRIMARY KEY (space, task, job, handle)
 ) WITHOUT ROWID;
