@@ -62,6 +62,7 @@ func TestDriftShowsOnAnAcceptedTaskAndAClearedGate(t *testing.T) {
 		accepted, cleared := doer.Task(task), Do(ci, api.GateGet, api.GateIn{Gate: gate}).Gate
 		Equal(t, []any{accepted.State, len(accepted.Checks), accepted.Drift}, []any{api.TaskAccepted, 1, drift})
 		Equal(t, []any{cleared.State, cleared.Drift}, []any{api.GateCleared, drift})
+		Equal(t, Do(doer, api.TaskList, api.TaskListIn{}).Items[0].Drift, drift)
 		for _, m := range []*Member{doer, checker, ci} {
 			Equal(t, slices.Contains(m.Told(), api.ReasonEvidenceDrifted), true)
 		}

@@ -64,49 +64,43 @@ func TestNoRunOfAnAgentsEditsFreesWorkFromAnApproval(t *testing.T) {
 		admin, random := team.Agent("admin", api.Admin), rand.New(rand.NewPCG(6, 1))
 		approval := open(admin, api.Approval, "")
 		free := admin.Add("Unrelated")
-		held := []int64{addGated(admin, approval), addGated(admin, approval)}
-		pick := func() int64 { return held[len(held)-1-random.IntN(min(len(held), 8))] }
-		applied := 0
-		for step := range 150 {
-			task := admin.Task(pick())
+		admin.Finish(free)
+		team.Owner.Confirm(free)
+		applied := map[string]int{}
+		for step := range 120 {
+			waiting := Do(admin, api.TaskList, api.TaskListIn{Ready: new(false)}).Items
+			if len(waiting) < 2 {
+				addGated(admin, approval)
+				continue
+			}
+			pick := func() api.Task { return waiting[random.IntN(len(waiting))] }
+			task, edit := pick(), []string{"add", "add", "add", "move", "clear", "delete", "replace", "retire"}[random.IntN(8)]
 			change := api.TaskChangeIn{Task: task.Number, Revision: task.Revision, Reason: "Replanned"}
+			retire := api.TaskRetireIn{Task: task.Number, Reason: "Replanned"}
 			var err error
-			switch random.IntN(7) {
-			case 0, 1:
-				var out api.TaskOut
-				if out, err = Try(admin, api.TaskAdd, api.NewTask{Title: fmt.Sprint("Step ", step), After: []api.TaskRef{api.TaskNumber(task.Number)}}); err == nil {
-					held = append(held, out.Task.Number)
-				}
-			case 2:
-				change.After = []api.TaskRef{api.TaskNumber([]int64{free, pick()}[random.IntN(2)])}
+			switch edit {
+			case "add":
+				admin.Add(fmt.Sprint("Step ", step), task.Number)
+			case "move":
+				change.After = []api.TaskRef{api.TaskNumber([]int64{free, pick().Number}[random.IntN(2)])}
 				_, err = Try(admin, api.TaskChange, change)
-			case 3:
-				change.Clear = []string{"after", "gates"}[:1+random.IntN(2)]
+			case "clear":
+				change.Clear = []string{"after", "gates"}
 				_, err = Try(admin, api.TaskChange, change)
-			case 4:
+			case "delete":
 				_, err = Try(admin, api.TaskDelete, api.TaskReasonIn{Task: task.Number, Reason: "Replanned"})
-			default:
-				successors := []api.PlanEntry{{NewTask: api.NewTask{Title: "Successor"}}}[:min(1, random.IntN(4))]
-				var out api.TaskRetireOut
-				out, err = Try(admin, api.TaskRetire, api.TaskRetireIn{Task: task.Number, Reason: "Replanned", Replacements: successors})
-				for _, s := range out.Replacements {
-					held = append(held, s.Number)
-				}
+			case "replace":
+				retire.Replacements = []api.PlanEntry{{NewTask: api.NewTask{Title: "Successor"}}}
+				fallthrough
+			case "retire":
+				_, err = Try(admin, api.TaskRetire, retire)
 			}
 			if err == nil {
-				applied++
+				applied[edit]++
 			}
-			if step == 75 {
-				admin.Finish(free)
-				team.Owner.Confirm(free)
-			}
-			for _, ready := range Do(admin, api.TaskList, api.TaskListIn{Ready: new(true)}).Items {
-				Equal(t, ready.Number, free)
-			}
+			Equal(t, Do(admin, api.TaskList, api.TaskListIn{Ready: new(true)}).Items, nil)
 		}
-		if applied < 50 {
-			t.Fatalf("only %d edits were applied", applied)
-		}
+		Equal(t, len(applied), 6)
 		Do(team.Owner, api.GateClear, api.GateClearIn{Gate: approval})
 		Equal(t, Do(admin, api.TaskList, api.TaskListIn{Ready: new(true)}).Total > 0, true)
 	})

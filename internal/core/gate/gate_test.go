@@ -116,7 +116,7 @@ func TestAHolderStopsItsOwnTaskToAsk(t *testing.T) {
 		Equal(t, gate, 1)
 		done := api.TaskDoneIn{Task: task, Result: "Dropped"}
 		Refused(a, api.TaskDone, done, api.TaskWaiting)
-		Equal(t, a.Next().Job, api.JobStop)
+		Contains(t, a.Next().Why, "your task 1 waits for gate 1, which "+team.Owner.Handle+" decides")
 
 		Do(team.Owner, api.GateClear, api.GateClearIn{Gate: gate})
 		Equal(t, a.Next().Task.GateStates[0].State, api.GateCleared)

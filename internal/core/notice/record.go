@@ -152,7 +152,7 @@ func readGateOf(c *core.Call, r reading, to string) reading {
 	gates := r.task.WaitsForGates
 	if len(gates) == 0 {
 		granted := slices.DeleteFunc(slices.Clone(r.task.Gates), func(n int64) bool { return len(gate.Covering(c, n, to)) == 0 })
-		gates = append(granted, r.task.Gates...)
+		gates = slices.Concat(granted, r.task.Gates)
 	}
 	if len(gates) == 0 {
 		return r
