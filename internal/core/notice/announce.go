@@ -100,6 +100,9 @@ func CheckGate(c *core.Call, in *api.GateCheckIn) (out api.GateCheckOut, err err
 			if cl.until, err = c.When("until", in.Until); err != nil {
 				return out, err
 			}
+			if !cl.until.After(c.Now) || cl.until.After(c.Now.AddDate(1, 0, 0)) {
+				return out, api.Errorf(api.Invalid, "until must be within the coming year").WithFix("Give a duration such as 2h, or leave it out.").With("field", "until")
+			}
 			cl.untilText, out.NoActionUntil = in.Until, cl.until.UTC().Format(time.RFC3339)
 		}
 	}

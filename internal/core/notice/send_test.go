@@ -180,6 +180,9 @@ func TestCheckingAGateReportsAndLeavesItUnchanged(t *testing.T) {
 	each(t, func(t *testing.T, s *scene) {
 		before := Do(s.ci, api.GateList, api.GateListIn{})
 		in := api.GateCheckIn{Gate: s.gate, Remaining: "Two shards are left", Until: "2h", AskedBy: api.AskedBy{Person: s.Owner.Handle}}
+		for _, until := range []string{"soon", "2001-01-01", "9999-12-31T23:59:59-12:00"} {
+			Refused(s.ci, api.GateCheck, api.GateCheckIn{Gate: s.gate, Until: until}, api.Invalid)
+		}
 		until := s.Now().Add(2 * time.Hour)
 		out := Do(s.ci, api.GateCheck, in)
 		Equal(t, []any{out.Blocked, out.Remaining.Text, out.Owner, out.NoActionUntil}, []any{true, in.Remaining, "ci", until.Format(time.RFC3339)})
