@@ -5,6 +5,7 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/journal"
 	"rota/internal/store"
 )
 
@@ -18,6 +19,7 @@ func EraseResult(c *core.Call, p api.Post) {
 			}
 			e.Text, e.Verified, e.Assumed = "", nil, nil
 			c.Exec(`UPDATE task_entries SET entry = ? WHERE space = ? AND task = ? AND id = ?`, store.JSON(e), c.Space, number, e.ID)
+			journal.EraseEntry(c, core.Subject("task", number), e.ID)
 			if t, err := Load(c, number); err == nil {
 				erased, _ := json.Marshal(api.TaskOut{Task: t.View(c)}) // plain values
 				c.EraseReplays(t.subject(), erased)
