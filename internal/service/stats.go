@@ -21,15 +21,9 @@ func stats(c *core.Call, in *api.StatsIn) (out api.StatsOut, err error) {
 	if in.By == "hour" && period > longestHourly {
 		return out, api.Errorf(api.Invalid, "a series by hour covers at most %s", longestHourly).WithFix("Give a shorter period, or by day.").With("field", "by")
 	}
-	last := c.Now
-	if in.Until != "" {
-		if last, err = c.When("until", in.Until); err != nil {
-			return out, err
-		}
-		if _, notDuration := api.ParseDuration(in.Until); notDuration == nil {
-			return out, api.Errorf(api.Invalid, "until cannot be a duration").WithFix("Give a date such as 2030-01-31, or a time.").With("field", "until")
-		}
-		last = last.Add(-time.Nanosecond)
+	last, err := lastMoment(c, in.Until)
+	if err != nil {
+		return out, err
 	}
 	step := map[string]time.Duration{"hour": time.Hour, "day": api.Day.Std()}[in.By]
 	unit := max(step, time.Hour)
@@ -50,6 +44,20 @@ func stats(c *core.Call, in *api.StatsIn) (out api.StatsOut, err error) {
 		healthMark(api.MarkContextShare, api.UnitShare, out.Context.Share, 0.05),
 	}
 	return out, nil
+}
+
+// lastMoment is the latest time within a period that ends at until, or now.
+func lastMoment(c *core.Call, until string) (time.Time, error) {
+	if until == "" {
+		return c.Now, nil
+	}
+	end, err := c.When("until", until)
+	_, notDuration := api.ParseDuration(until)
+	if err != nil || notDuration == nil || end.Before(c.Info.CreatedAt) || end.After(c.Now.AddDate(1, 0, 0)) {
+		return end, api.Errorf(api.Invalid, "until cannot be %q", until).With("field", "until").
+			WithFix("Give a date or a time from the space's creation, %s, up to a year from now.", c.Info.CreatedAt.Format(time.RFC3339))
+	}
+	return end.Add(-time.Nanosecond), nil
 }
 
 func healthMark(name, unit string, value *float64, limit float64) api.HealthMark {

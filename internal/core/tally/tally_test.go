@@ -60,7 +60,9 @@ func TestFiguresFallInTheirHoursAndMeetTheirMarks(t *testing.T) {
 		Equal(t, stats(team, api.StatsIn{Period: *duration(time.Hour)}).DoneToAccepted.Count, 0)
 
 		Refused(ann, api.SpaceStats, api.StatsIn{Period: 40 * api.Day, By: "hour"}, api.Invalid)
-		Refused(ann, api.SpaceStats, api.StatsIn{Until: "2d"}, api.Invalid)
+		for _, until := range []string{"2d", "soon", "0000-01-01", "9999-12-31T23:59:59Z"} {
+			Refused(ann, api.SpaceStats, api.StatsIn{Until: until}, api.Invalid)
+		}
 	})
 }
 
