@@ -20,7 +20,9 @@ func Nearest(word string, names []string) (nearest string) {
 		if len(word) > 2 && len(name) > 2 && (strings.Contains(name, word) || strings.Contains(word, name)) {
 			distance = min(distance, 2)
 		}
-		if distance < best && distance < max(len(word), len(name)) {
+		// People seldom mistype the first letter, so it settles a tie.
+		closer := distance < best || distance == best && nearest != "" && nearest[0] != word[0] && strings.HasPrefix(name, word[:1])
+		if closer && distance < max(len(word), len(name)) {
 			nearest, best = name, distance
 		}
 	}
