@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -58,6 +59,9 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 	}
 	defer c.abandon(ctx)
 	var woken <-chan struct{}
+	var watched []string
+	stop := func() {}
+	defer func() { stop() }()
 	for {
 		if err := c.attempt(ctx); err != nil {
 			return api.Reply{}, err
@@ -68,12 +72,14 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 		}
 		c.out, c.caughtUp = nil, false
 		if woken == nil {
-			// Look once more after subscribing, or a change in between would be missed.
-			var stop func()
-			woken, stop = c.store.Watch(c.topics()...)
-			defer stop()
 			c.waiting.Add(1)
 			defer c.waiting.Add(-1)
+		}
+		if !slices.Equal(watched, c.awaited) {
+			// Look once more after subscribing, or a change in between would be missed.
+			stop()
+			watched = c.awaited
+			woken, stop = c.store.Watch(c.topics()...)
 		} else if err := c.sleep(ctx, woken); err != nil {
 			return api.Reply{}, err
 		}
