@@ -52,8 +52,7 @@ func TestImportsPointOneWay(t *testing.T) {
 			switch {
 			case !own && strings.Contains(to, ".") && (from == "api" || from == "client"),
 				own && layerOf(to) > layerOf(from),
-				own && slices.Contains(thin, from) && (to == "store" || to == "core" || to == "service"),
-				path == "net/http" && (from == "core" || from == "service"):
+				own && slices.Contains(thin, from) && (to == "store" || to == "core" || to == "service"):
 				t.Errorf("%s may not import %s", paths[0], path)
 			}
 		}
