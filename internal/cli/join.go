@@ -85,7 +85,7 @@ func (j *joiner) join(ctx context.Context) (joined api.JoinedOut, err error) {
 	}
 	// The local server is reached over its socket, whatever port it has next time.
 	if joined.Token = ""; login.Token != "" && login.Token != j.home.Read(local.OwnerTokenFile) {
-		login.URL, login.Repository = j.address, local.ThisRepository()
+		login.URL, login.Repository = j.address, local.Repository(j.checkout)
 		err = j.home.Remember(login)
 	}
 	return joined, cmp.Or(err, j.checkout.Bind(offer.Invite.Space))

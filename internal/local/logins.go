@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"slices"
@@ -25,15 +26,12 @@ type Login struct {
 	Repository string `json:"repository,omitzero"`
 }
 
-// ThisRepository names the repository of the working directory, the same from
-// each of its worktrees.
-func ThisRepository() string {
-	dir, _ := os.Getwd()
-	found := checkout.Find(dir)
-	if found.CommonDir != "" {
-		return found.CommonDir
-	}
-	return found.Root
+// Repository names a checkout's repository, the same from each of its worktrees.
+func Repository(c checkout.Checkout) string { return cmp.Or(c.CommonDir, c.Root) }
+
+func workingCheckout() checkout.Checkout {
+	dir, _ := os.Getwd() // in a deleted folder, no repository's login applies
+	return checkout.Find(dir)
 }
 
 // logins hold at most one entry for each repository, and one for all.
@@ -53,20 +51,16 @@ func (all logins) find(wanted func(Login) bool) (Login, bool) {
 	return Login{}, false
 }
 
-func (all logins) current() (Login, bool) {
-	if len(all) == 0 {
-		return Login{}, false
-	}
-	here := ThisRepository()
-	if l, found := all.find(func(l Login) bool { return l.Repository == here }); found {
+func (all logins) current(c checkout.Checkout) (Login, bool) {
+	if l, found := all.find(func(l Login) bool { return l.Repository == Repository(c) }); found {
 		return l, true
 	}
 	return all.find(func(l Login) bool { return l.Repository == "" })
 }
 
 // at prefers this repository's login. An agent's holds nowhere else.
-func (all logins) at(address string) (Login, bool) {
-	if l, found := all.current(); found && SameServer(l.URL, address) {
+func (all logins) at(c checkout.Checkout, address string) (Login, bool) {
+	if l, found := all.current(c); found && SameServer(l.URL, address) {
 		return l, true
 	}
 	return all.find(func(l Login) bool { return l.Kind == api.Person && SameServer(l.URL, address) })
@@ -80,7 +74,7 @@ func SameServer(a, b string) bool {
 // Remember stores a login. One for all repositories also holds in this one, and
 // renews the same person's logins for others.
 func (h Home) Remember(l Login) error {
-	here := ThisRepository()
+	here := Repository(workingCheckout())
 	return h.changeLogins(func(all logins) logins {
 		all = slices.DeleteFunc(all, func(old Login) bool { return old.Repository == l.Repository || old.Repository == here })
 		for i, old := range all {
@@ -95,7 +89,7 @@ func (h Home) Remember(l Login) error {
 // Forget drops every login with the credential that commands here use, and returns it.
 func (h Home) Forget() (l Login, found bool, err error) {
 	err = h.changeLogins(func(all logins) logins {
-		l, found = all.current()
+		l, found = all.current(workingCheckout())
 		return slices.DeleteFunc(all, func(old Login) bool { return found && old.Token == l.Token })
 	})
 	return l, found, err

@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"rota/internal/checkout"
 )
 
 // SignIn is where commands go, and the signed-in person's token there.
@@ -16,14 +18,19 @@ type SignIn struct {
 	Token string // empty if nobody is signed in there
 }
 
-// SignIn finds the server that commands call: ROTA_URL, the one that this
-// repository joined, the one last logged in to, or else the local one.
+// SignIn is SignInFrom the working directory.
 func (h Home) SignIn(ctx context.Context, start Start) (SignIn, error) {
+	return h.SignInFrom(ctx, workingCheckout(), start)
+}
+
+// SignInFrom finds the server that commands in a checkout call: ROTA_URL, the one
+// that its repository joined, the one last logged in to, or else the local one.
+func (h Home) SignInFrom(ctx context.Context, c checkout.Checkout, start Start) (SignIn, error) {
 	if address := os.Getenv("ROTA_URL"); address != "" {
-		return h.SignInAt(ctx, address), nil
+		return h.signInAt(ctx, c, address), nil
 	}
 	logins, err := h.logins()
-	if l, found := logins.current(); found || err != nil {
+	if l, found := logins.current(c); found || err != nil {
 		return SignIn{l.URL, l.Token}, err
 	}
 	return h.LocalSignIn(ctx, start)
@@ -45,8 +52,12 @@ func (h Home) LocalSignIn(ctx context.Context, start Start) (SignIn, error) {
 // SignInAt finds who is signed in at an address. A token goes only to the
 // server that it came from.
 func (h Home) SignInAt(ctx context.Context, address string) SignIn {
+	return h.signInAt(ctx, workingCheckout(), address)
+}
+
+func (h Home) signInAt(ctx context.Context, c checkout.Checkout, address string) SignIn {
 	logins, _ := h.logins()
-	if l, found := logins.at(address); found {
+	if l, found := logins.at(c, address); found {
 		return SignIn{address, l.Token}
 	}
 	if h.Serves(ctx, address) {

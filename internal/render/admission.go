@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"rota/api"
 )
@@ -10,6 +11,9 @@ func init() {
 	show(api.InviteCreate, func(t *Text, out api.InviteOut) {
 		t.Invitation(out)
 		t.Then("The link is shown only now, and admits whoever has it.")
+		if strings.HasPrefix(out.Link, "http://127.") {
+			t.Then("It works only on this machine. For others, run rota serve with --listen and --public-url.")
+		}
 	})
 	show(api.InviteGet, (*Text).Invitation)
 	show(api.InviteRevoke, func(t *Text, out api.InviteOut) { t.inviteRow(out.Invite) })

@@ -43,6 +43,8 @@ func authorizeWithin(op *api.Spec, caller core.Caller, space *core.Space) error 
 		return api.Errorf(api.Denied, "%s is blocked from this space", caller.Handle).WithFix("Only one of its admins can lift that; its owner is %s.", space.Owner)
 	case outsider && !welcome:
 		return api.Errorf(api.Denied, "%s needs the role %s or higher, and %s is not a member", op.Name, op.Role, caller.Handle).WithFix("%s", HowToJoin(space))
+	case !welcome && !caller.Role.AtLeast(op.Role) && caller.Unnamed:
+		return api.Errorf(api.Denied, "%s needs the role %s or higher, and a caller with no name is a %s", op.Name, op.Role, caller.Role).WithFix("%s", askAPerson(caller))
 	case !welcome && !caller.Role.AtLeast(op.Role):
 		return api.Errorf(api.Denied, "%s needs the role %s or higher, and %s is a %s", op.Name, op.Role, caller.Handle, caller.Role).
 			WithFix("Ask the space's owner, %s, to do it or to give you the role.", space.Owner)
