@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,14 @@ import (
 )
 
 func (s *site) bare() { s.run(binary("bare"), s.url+"/healthz") }
+
+// hook runs rota's hook as Claude Code would.
+func (s *site) hook(event string) []byte {
+	cmd := s.command(binary("rota"), "hook", "claude")
+	cmd.Env = append(slices.Clip(cmd.Env), fmt.Sprint("CLAUDE_PID=", os.Getpid()))
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"bench","cwd":%q,"hook_event_name":%q,"source":"startup"}`, s.dir, event))
+	return must(cmd.Output())
+}
 
 // measureCommands times whole processes in turn with the bare client, so that
 // noise falls on both alike.
@@ -26,12 +35,7 @@ func measureCommands() {
 
 	s.plan(5000, true, "")
 	call(s.owner, api.SpaceSet, api.Settings{Upkeep: new(false)})
-	hook := func(event string) {
-		cmd := s.command(binary("rota"), "hook", "claude")
-		cmd.Stdin = strings.NewReader(fmt.Sprintf(`{"session_id":"bench","cwd":%q,"hook_event_name":%q,"source":"startup"}`, s.dir, event))
-		must(cmd.Output())
-	}
-	hook("SessionStart")
+	s.hook("SessionStart")
 
 	var bare, hooks samples
 	var names []string
@@ -56,7 +60,7 @@ func measureCommands() {
 		timed("send", "checker", "--to", "doer", "--body", message())
 		timed("inbox", "doer")
 		timed("search", "doer", prose(2))
-		hooks.time(func() { hook("PostToolBatch") })
+		hooks.time(func() { s.hook("PostToolBatch") })
 	}
 	for _, name := range names {
 		atMost("`rota "+name+"`, 5,000 tasks", timings[name].median(), "bare client", bare.median(), 3)

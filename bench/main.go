@@ -20,6 +20,7 @@ var (
 	only     = flag.String("only", "", "run only these parts, separated by commas")
 	duration = flag.Duration("duration", 4*time.Second, "how long each load runs")
 	rows     = flag.Int("rows", 1_000_000, "tasks in the large space")
+	surveyed = flag.String("survey", "", "sqlite or postgres: time every operation and page there, in place of the targets")
 	waiters  = flag.Int("waiters", 10_000, "members that wait at once")
 )
 
@@ -33,7 +34,7 @@ var parts = []struct {
 	run  func()
 }{
 	{"commands", measureCommands}, {"import", measureImport}, {"sqlite", measureSQLite}, {"postgres", measurePostgres},
-	{"waiters", measureWaiters}, {"growth", measureGrowth},
+	{"waiters", measureWaiters}, {"growth", measureGrowth}, {"context", measureContext},
 }
 
 func main() {
@@ -48,7 +49,12 @@ func main() {
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 	check(build.Run())
 
-	fmt.Printf("%d cores, %s, %s\n\n| Measure | rota | Beside | Ratio | Target | |\n|---|---|---|---|---|---|\n", runtime.NumCPU(), runtime.GOARCH, runtime.Version())
+	fmt.Printf("%d cores, %s, %s\n\n", runtime.NumCPU(), runtime.GOARCH, runtime.Version())
+	if *surveyed != "" {
+		survey(*surveyed)
+		return
+	}
+	fmt.Print("| Measure | rota | Beside | Ratio | Target | |\n|---|---|---|---|---|---|\n")
 	for _, part := range parts {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()

@@ -47,9 +47,10 @@ func measureSQLite() {
 func measurePostgres() {
 	cluster := must(rotatest.StartCluster(""))
 	defer cluster.Stop()
-	database := func(name string) string {
-		check(cluster.Exec("CREATE DATABASE " + name))
-		return cluster.URL(name)
-	}
-	atLeast("`post.send`, 64 clients, one space, PostgreSQL", postsPerSecond(database("posts")), "River insert", riverOnPostgres(database("river")), 1)
+	atLeast("`post.send`, 64 clients, one space, PostgreSQL", postsPerSecond(database(cluster, "posts")), "River insert", riverOnPostgres(database(cluster, "river")), 1)
+}
+
+func database(cluster *rotatest.Cluster, name string) (url string) {
+	check(cluster.Exec("CREATE DATABASE " + name))
+	return cluster.URL(name)
 }

@@ -14,7 +14,7 @@ import (
 // Harmless lists the operations that a random caller can run without ending the
 // run, filling the disk or calling out.
 func Harmless() []*api.Spec {
-	spared := []string{"server.stop", "server.backup", "token.revoke", "space.transfer", "space.archive", "webhook.verify"}
+	spared := []string{"server.stop", "server.backup", "token.revoke", "browser.signout", "space.transfer", "space.archive", "webhook.verify"}
 	return slices.DeleteFunc(api.Operations(), func(op *api.Spec) bool { return slices.Contains(spared, op.Name) })
 }
 

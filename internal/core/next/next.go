@@ -16,6 +16,9 @@ import (
 
 // Pick answers next, and notes the answer unless the caller waits on for another.
 func Pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
+	if c.MayWait && member.Paused(c) && c.Await(task.JobsTopic, task.HolderTopic(c.Me())) {
+		return api.NextOut{Job: api.JobStop}, nil // a job would end the wait, which is a wake
+	}
 	out, err := pick(c, in)
 	stopped := out.Job == api.JobStop
 	if err != nil || stopped && c.Await(task.JobsTopic, task.HolderTopic(c.Me())) {

@@ -1,6 +1,7 @@
 package task_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -171,5 +172,24 @@ func TestNextFollowsItsOrder(t *testing.T) {
 		stop := a.Next()
 		Equal(t, stop.Finished, false)
 		Contains(t, stop.Why, "4 awaiting a check", "1 ready", "ask your operator")
+	})
+}
+
+func TestAPauseKeepsAWaitingNextBlocked(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		a := team.Agent("a", api.Writer)
+		team.Owner.Add("Ready all along")
+		Do(team.Owner, api.SpacePause, api.None{})
+		answered := make(chan api.Job, 1)
+		go func() {
+			job, _ := Try(a, api.Next, api.NextIn{Wait: api.Duration(time.Hour)})
+			answered <- job.Job
+		}()
+		Eventually(t, "next waits", func() bool {
+			return strings.Contains(Do(team.Owner, api.ServerMetrics, api.None{}).Text, "rota_waiting_calls 1\n")
+		})
+		Equal(t, team.Owner.Task(1).Ready, true)
+		Do(team.Owner, api.SpaceResume, api.None{})
+		Equal(t, <-answered, api.JobWork)
 	})
 }
