@@ -59,16 +59,6 @@ func Parse(text string) (Locator, error) {
 	return l, nil
 }
 
-// Check refuses a list that holds anything but pinned locators.
-func Check(locators []string) error {
-	for _, text := range locators {
-		if _, err := Parse(text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // IsCommit reports whether s is a git object name, in full or shortened.
 func IsCommit(s string) bool { return len(s) >= 4 && len(s) <= 64 && isHex(s) }
 
