@@ -1,4 +1,4 @@
-// Package demo shows rota at work: a throwaway server and three scripted agents.
+// Package demo shows rota at work: a throwaway server and scripted agents.
 package demo
 
 import (
@@ -7,6 +7,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"rota/api"
@@ -22,7 +23,17 @@ type Options struct {
 	Out    io.Writer
 	Pause  time.Duration // between steps
 	Colour bool
+	// ShowPages, if set, is called as the person once the script has ended. The
+	// server then stays, with a team at work, until the context ends.
+	ShowPages func(*client.Client) error
 }
+
+// clock runs at the real pace, but can be behind, which gives the shop a past.
+type clock struct{ behind atomic.Int64 }
+
+func (c *clock) now() time.Time { return time.Now().Add(-time.Duration(c.behind.Load())) }
+
+func (c *clock) before(d time.Duration) { c.behind.Store(int64(d)) }
 
 // Run plays the demo in a temporary folder, which it removes.
 func Run(ctx context.Context, o Options) error {
@@ -32,16 +43,29 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	slog.SetLogLoggerLevel(slog.LevelError)
-	home := local.Home(dir)
-	srv, err := server.Start(ctx, server.Config{Home: home, Listen: "127.0.0.1:0", DB: "sqlite"})
+	home, s := local.Home(dir), &stage{Options: o, ctx: ctx, space: spaceName, tokens: map[string]string{}}
+	s.clock.before(22 * time.Hour)
+	srv, err := server.Start(ctx, server.Config{Home: home, Listen: "127.0.0.1:0", DB: "sqlite", Clock: s.clock.now})
 	if err != nil {
 		return err
 	}
 	defer srv.Close()
 
-	s := &stage{Options: o, ctx: ctx, url: srv.URL}
-	s.person = s.actor("you", "", home.Read(local.OwnerTokenFile))
-	s.play()
+	s.url = srv.URL
+	owner := s.actor("", "", home.Read(local.OwnerTokenFile))
+	s.person = s.actor("you", "", call(owner, api.PersonCreate, api.IdentityIn{Handle: "you"}).Token)
+	if s.play(); o.ShowPages == nil {
+		return s.err
+	}
+	shop := s.openShop()
+	if s.scene("The pages show a larger team, a day into its work"); s.err != nil {
+		return s.err
+	}
+	if err := o.ShowPages(shop.you.Client); err != nil {
+		return err
+	}
+	s.print("Approve the gate, confirm a result or write to an agent. Ctrl-C ends the demo and leaves nothing behind.")
+	shop.keepWorking()
 	return s.err
 }
 
@@ -50,6 +74,9 @@ type stage struct {
 	Options
 	ctx    context.Context
 	url    string
+	clock  clock
+	space  string // that of new actors
+	tokens map[string]string
 	person *actor
 	err    error
 }
@@ -62,15 +89,17 @@ type actor struct {
 
 func (s *stage) actor(name, colour, token string) *actor {
 	c := client.New(s.url, token)
-	c.Space = spaceName
+	c.Space = s.space
 	return &actor{c, s, name, colour}
 }
 
-// agent creates a scripted agent that the person answers for.
-func (s *stage) agent(name, colour string, role api.Role) *actor {
-	token := call(s.person, api.AgentCreate, api.IdentityIn{Handle: name}).Token
-	call(s.person, api.MemberAdd, api.MemberAddIn{Handle: name, Role: role})
-	return s.actor(name, colour, token)
+// agent admits a scripted agent that the person answers for.
+func (s *stage) agent(person *actor, name, colour string, role api.Role) *actor {
+	if s.tokens[name] == "" {
+		s.tokens[name] = call(person, api.AgentCreate, api.IdentityIn{Handle: name}).Token
+	}
+	call(person, api.MemberAdd, api.MemberAddIn{Handle: name, Role: role})
+	return s.actor(name, colour, s.tokens[name])
 }
 
 func call[In, Out any](a *actor, op api.Op[In, Out], in In) (out Out) {
@@ -105,12 +134,8 @@ func (s *stage) print(text string) {
 	if s.err != nil {
 		return
 	}
-	if _, s.err = fmt.Fprintln(s.Out, text); s.err == nil {
-		select {
-		case <-time.After(s.Pause):
-		case <-s.ctx.Done():
-			s.err = s.ctx.Err()
-		}
+	if _, s.err = fmt.Fprintln(s.Out, text); s.err == nil && !rest(s.ctx, s.Pause) {
+		s.err = s.ctx.Err()
 	}
 }
 

@@ -19,7 +19,7 @@ func (s *stage) play() {
 	s.print("Three scripted agents build a sign-in feature on a throwaway server. No model runs.")
 	call(s.person, api.SpaceCreate, api.SpaceCreateIn{Name: spaceName, Title: "Sign-in for the shop"})
 	s.plan()
-	builder, tester, planner := s.agent("builder", "36", api.Writer), s.agent("tester", "35", api.Writer), s.agent("planner", "33", api.Coordinator)
+	builder, tester, planner := s.agent(s.person, "builder", "36", api.Writer), s.agent(s.person, "tester", "35", api.Writer), s.agent(s.person, "planner", "33", api.Coordinator)
 
 	s.scene("Each agent asks next, and is told what the plan needs")
 	builder.next(api.JobWork, schema)

@@ -1,0 +1,66 @@
+package identity
+
+import (
+	"crypto/rand"
+	"slices"
+	"strings"
+	"time"
+
+	"rota/api"
+	"rota/internal/core"
+)
+
+const (
+	browserLinkTTL = 10 * time.Minute
+	browserLabel   = "browser"
+)
+
+// NewBrowserCode makes a code that signs the caller in once.
+func NewBrowserCode(c *core.Call) (code string, expiresAt time.Time, err error) {
+	if err := RefuseScoped(c); err != nil {
+		return "", time.Time{}, err
+	}
+	code, expiresAt = rand.Text(), c.Now.Add(browserLinkTTL)
+	c.Exec(`DELETE FROM browser_links WHERE expires_at <= ?`, c.Now)
+	c.Exec(`INSERT INTO browser_links (hash, token, expires_at) VALUES (?, ?, ?)`, Hash(code), c.Caller.Token.ID, expiresAt)
+	return code, expiresAt, nil
+}
+
+// SignInBrowser spends a code on a token for its person.
+func SignInBrowser(c *core.Call, in *api.BrowserSignInIn) (api.NewTokenOut, error) {
+	var handle string
+	c.Get(`
+		SELECT tokens.handle FROM browser_links JOIN tokens ON tokens.id = browser_links.token
+		WHERE browser_links.hash = ? AND browser_links.expires_at > ? AND tokens.revoked_at = 0`, Hash(in.Code), c.Now).Scan(&handle)
+	person, found := Find(c.Tx, handle)
+	if !found {
+		return api.NewTokenOut{}, api.Errorf(api.Unauthenticated, "this sign-in link was used already, or has expired").WithFix("Run `rota ui` for a new one.")
+	}
+	c.Exec(`DELETE FROM browser_links WHERE hash = ?`, Hash(in.Code))
+	return Issue(c.Tx, person, api.Token{Label: browserLabel, Scopes: browserScopes()}), nil
+}
+
+// SignOutBrowser revokes the caller's token, if it is a browser's.
+func SignOutBrowser(c *core.Call, _ *api.None) (api.TokenOut, error) {
+	if c.Caller.Token.Label != browserLabel {
+		return api.TokenOut{}, api.Errorf(api.Invalid, "this call was not made with a browser's token").WithFix("Find that with `token.list`, and end it with `token.revoke`.")
+	}
+	return RevokeToken(c, &api.TokenIn{ID: c.Caller.Token.ID})
+}
+
+// browserScopes leave out what makes tokens or runs the server, so that
+// revoking a browser's token ends all that it can do.
+func browserScopes() []string {
+	scopes := []string{"read", api.BrowserSignOut.Name}
+	for _, op := range api.Operations() {
+		subject, _, dotted := strings.Cut(op.Name, ".")
+		switch {
+		case !op.Write, slices.Contains([]string{"agent", "browser", "person", "server", "token"}, subject):
+		case dotted:
+			scopes = append(scopes, subject+".*")
+		default:
+			scopes = append(scopes, subject)
+		}
+	}
+	return slices.Compact(scopes)
+}
