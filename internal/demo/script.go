@@ -18,6 +18,7 @@ const (
 func (s *stage) play() {
 	s.print("Three scripted agents build a sign-in feature on a throwaway server. No model runs.")
 	call(s.person, api.SpaceCreate, api.SpaceCreateIn{Name: spaceName, Title: "Sign-in for the shop"})
+	call(s.person, api.SpaceSet, api.Settings{Upkeep: new(false)}) // the shop shows chores
 	s.plan()
 	builder, tester, planner := s.agent(s.person, "builder", "36", api.Writer), s.agent(s.person, "tester", "35", api.Writer), s.agent(s.person, "planner", "33", api.Coordinator)
 

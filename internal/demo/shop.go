@@ -98,7 +98,11 @@ func (h *shop) yesterday() {
 
 func (h *shop) today() {
 	h.clock.before(4 * time.Hour)
+	review := call(h.planner, api.Next, api.NextIn{Job: api.JobUpkeep}).Task
 	call(h.planner, api.TaskDefer, api.TaskDeferIn{Task: wallets, Reason: "Wallets come after the launch", Until: "14d"})
+	if review != nil {
+		call(h.planner, api.TaskDone, api.TaskDoneIn{Task: review.Number, Result: "The plan holds. Wallets ([[task:12]]) wait until after the launch."})
+	}
 	h.builder.take(intent)
 	h.designer.take(form)
 	h.clock.before(2 * time.Hour)

@@ -91,6 +91,15 @@ func furnish(t *testing.T, team *Team, text string) []string {
 	r.secret.Store(Do(owner, api.WebhookCreate, api.WebhookCreateIn{URL: r.URL + "/?<b>"}).Secret)
 	Do(owner, api.WebhookVerify, api.WebhookIn{Webhook: 1})
 	Do(owner, api.SubscriptionCreate, api.SubscriptionCreateIn{WebhookIn: api.WebhookIn{Webhook: 1}, Scope: api.ScopeInbox})
+	resident := team.Agent("resident", api.Writer)
+	terms := api.DefaultRunnerTerms()
+	terms.Runtime = "command"
+	runner := api.RunnerIn{Runner: Do(resident, api.RunnerStart, api.RunnerStartIn{RunnerTerms: terms}).Runner.ID}
+	Do(owner, api.PostSend, api.PostSendIn{PostWords: api.PostWords{Body: text}, To: "resident"})
+	run := api.RunIn{Run: Do(resident, api.RunStart, api.RunStartIn{RunnerIn: runner}).Run.Number}
+	Do(resident, api.RunFinish, api.RunFinishIn{RunIn: run, Outcome: api.RunOK, Usage: api.Usage{InputTokens: new(1200), CostUSD: new(0.25)}})
+	Do(tester, api.PathReserve, api.PathReserveIn{Paths: []string{"b/<img id=planted>"}})
+	owner.StartSession("one")
 	team.Advance(45 * time.Minute)
 
 	addresses := []string{"/", "/spaces", "/signin"}

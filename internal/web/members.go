@@ -24,13 +24,14 @@ func membersPage(v *visit) page {
 	return page{Template: "members", Title: "Members", Section: "members", Data: struct {
 		Members  api.List[api.Member]
 		Sessions api.List[api.Session]
+		Runners  api.List[api.Runner]
 		Paths    api.List[api.Reservation]
 		Requests api.List[api.JoinRequest]
 		Invites  api.List[api.Invite]
 		Contacts api.List[api.Contact]
 		Blocked  api.List[api.Block]
 	}{
-		ask(v, api.MemberList, v.page()), ifAllowed(v, api.SessionList, all), ask(v, api.PathList, all),
+		ask(v, api.MemberList, v.page()), ifAllowed(v, api.SessionList, all), ifAllowed(v, api.RunnerList, all), ask(v, api.PathList, all),
 		ifAllowed(v, api.RequestList, all), ifAllowed(v, api.InviteList, all), ifAllowed(v, api.ContactList, all), ifAllowed(v, api.MemberBlocked, all),
 	}}
 }
