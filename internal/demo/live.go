@@ -18,7 +18,7 @@ func (h *shop) keepWorking() {
 	agents.Go(func() { h.migrator.takeJobs(api.NextIn{Job: api.JobWork, Tag: "database"}, 15*time.Second) })
 	agents.Go(func() { h.tester.takeJobs(api.NextIn{Job: api.JobCheck}, 50*time.Second) })
 	for _, a := range []*actor{h.planner, h.builder, h.tester, h.designer, h.migrator} {
-		agents.Go(a.answerMail)
+		agents.Go(func() { a.answerMail(a == h.planner || a == h.migrator) })
 	}
 	agents.Wait()
 }
@@ -39,9 +39,12 @@ func (a *actor) takeJobs(want api.NextIn, each time.Duration) {
 	}
 }
 
-func (a *actor) answerMail() {
+// answerMail looks between the steps of a job, or with none to do, waits.
+func (a *actor) answerMail(waits bool) {
 	for ctx := a.stage.ctx; rest(ctx, time.Second); {
-		_, _ = client.Call(ctx, a.Client, api.InboxWait, api.InboxWaitIn{Wait: api.Duration(time.Minute)})
+		if waits {
+			_, _ = client.Call(ctx, a.Client, api.InboxWait, api.InboxWaitIn{Wait: api.Duration(time.Minute)})
+		}
 		mail, _ := client.Call(ctx, a.Client, api.InboxRead, api.InboxReadIn{})
 		for _, item := range mail.Items {
 			if item.AuthorKind == api.Person && (item.Reason == api.ReasonDirect || item.Reason == api.ReasonMention) {

@@ -128,7 +128,9 @@ func overviewPage(v *visit) page {
 		case api.LaneClaimed:
 			d.Workers = workers(v, lane.Tasks, shown)
 		case api.LaneDone:
-			d.Checks = api.BoardLane{Total: lane.Total, Tasks: lane.Tasks[:min(len(lane.Tasks), shown)]}
+			// A chore is not checked.
+			results := slices.DeleteFunc(slices.Clone(lane.Tasks), func(t api.Task) bool { return t.Upkeep != "" })
+			d.Checks = api.BoardLane{Total: lane.Total - int64(len(lane.Tasks)-len(results)), Tasks: results[:min(len(results), shown)]}
 		}
 	}
 	d.Activity = latestActivity(v, 12)
