@@ -114,4 +114,6 @@ func (n *neighbourhood) dependantsOf(t *Task) []int64 {
 	return numbers
 }
 
-func (n *neighbourhood) both(t *Task) []int64 { return append(prerequisitesOf(t), n.dependantsOf(t)...) }
+func (n *neighbourhood) both(t *Task) []int64 {
+	return append(prerequisitesOf(t), n.dependantsOf(t)...)
+}
