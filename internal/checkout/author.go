@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// AgentTrailer names the agent in a commit whose author could not be set.
-const AgentTrailer = "Rota-Agent"
-
 // AuthorEnv makes an agent the author of one process's commits. Shared git configuration is never used for that.
 func AuthorEnv(handle string) []string {
 	return []string{"GIT_AUTHOR_NAME=" + handle, "GIT_AUTHOR_EMAIL=" + handle + "@rota.invalid"}

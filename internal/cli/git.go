@@ -154,7 +154,7 @@ func (a *app) trailerCommand() *cobra.Command {
 					return nil
 				}
 				if err == nil {
-					_, err = b.Checkout.Git(ctx, "interpret-trailers", "--in-place", "--if-exists=addIfDifferent", "--trailer", checkout.AgentTrailer+": "+handle, args[0])
+					_, err = b.Checkout.Git(ctx, "interpret-trailers", "--in-place", "--if-exists=addIfDifferent", "--trailer", api.AgentTrailer+": "+handle, args[0])
 				}
 				return err
 			})

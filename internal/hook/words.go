@@ -73,7 +73,7 @@ func (h *Hook) howToCommit(handle string) string {
 	case supports.GitAuthor, os.Getenv("GIT_AUTHOR_NAME") == handle:
 		return ""
 	case supports.GitHooks:
-		return fmt.Sprintf(`Commit with --trailer "%s: %s".`, checkout.AgentTrailer, handle)
+		return fmt.Sprintf(`Commit with --trailer "%s: %s".`, api.AgentTrailer, handle)
 	}
 	return "Commit with: rota exec -- git commit"
 }
