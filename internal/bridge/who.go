@@ -59,7 +59,8 @@ func Open(ctx context.Context, o Options) (*Bridge, error) {
 	if err != nil {
 		return nil, err
 	}
-	signIn, err := home.SignIn(ctx, o.Start)
+	here, space := o.Locate()
+	signIn, err := home.SignInFrom(ctx, here, o.Start)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +68,7 @@ func Open(ctx context.Context, o Options) (*Bridge, error) {
 	if signIn.URL != "" {
 		b.Client.Transport = client.HTTP(signIn.URL, http.DefaultClient)
 	}
-	b.Checkout, b.Client.Space = o.Locate()
+	b.Checkout, b.Client.Space = here, space
 	b.Client.Credentials, b.AtTerminal = identify(o, signIn.Token)
 	b.Client.Machine = local.Machine()
 	return b, nil

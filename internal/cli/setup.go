@@ -187,6 +187,10 @@ func setUpGit(ctx context.Context, target setup.Target, f setupFlags) (step setu
 		return step, api.Errorf(api.Invalid, "core.hooksPath is set, so this repository's git hooks are another tool's or shared").
 			WithFix(`Add them there yourself: rota guard to pre-commit, and rota trailer "$1" to commit-msg.`)
 	}
+	// Git runs in editors and login shells, whose PATH may not be this one.
+	if path, err := exec.LookPath(target.Program); err == nil {
+		target.Program = path
+	}
 	step.Notes = []string{"Gemini CLI runs no git hooks, so its commits are not guarded."}
 	step.Changes, err = target.InstallGitHooks(dir, f.dryRun)
 	return step, err

@@ -52,6 +52,9 @@ func (Gemini) answer(event Event, answer Answer) output {
 		return output{Decision: "deny", Reason: answer.Denial}
 	case event.Moment == api.MomentTurnEnd:
 		return output{Decision: "block", Reason: answer.Text}
+	case event.Moment == api.MomentStart:
+		// A headless client puts this text in the user's prompt, where @PATH would include that file.
+		answer.Text = strings.ReplaceAll(answer.Text, "@", `\@`)
 	}
 	return eventOutput(event, answer)
 }
