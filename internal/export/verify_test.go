@@ -68,7 +68,7 @@ func TestVerifyPassesWhateverMembersDo(t *testing.T) {
 	file := team.Owner.Export()
 	Must(t, verify(file))
 	for _, l := range parse(t, file) {
-		if l.Type == "events" && l.Data["type"] == "post.sent" && l.Data["salt"] != "" {
+		if l.Type == "events" && (l.Data["type"] == "post.sent" || l.Data["type"] == "task.result") && l.Data["salt"] != "" {
 			t.Errorf("a hidden text could be guessed from %v", l.Data)
 		}
 	}

@@ -78,7 +78,7 @@ func (team *Team) Fill() Busy {
 func (m *Member) Raw(operation string, in map[string]any) (string, error) {
 	encoded, err := json.Marshal(in)
 	Must(m.team, err)
-	reply, err := m.Client.Do(m.team.Context(), api.Request{Operation: operation, Input: encoded})
+	reply, err := m.Do(m.team.Context(), api.Request{Operation: operation, Input: encoded})
 	return string(reply.Output), err
 }
 
