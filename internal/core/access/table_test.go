@@ -187,7 +187,7 @@ func TestDeclarationsKeepTheAuthorityWithPeople(t *testing.T) {
 	for _, op := range append(api.Operations(), api.Transfers()...) {
 		group, _, _ := strings.Cut(op.Name, ".")
 		for wrong, is := range map[string]bool{
-			"needs no token":                   op.Who == api.Anyone && (op.InSpace() || op.Write && op.Name != "invite.accept"),
+			"needs no token":                   op.Who == api.Anyone && (op.InSpace() || op.Write && op.Name != "invite.accept" && op.Name != "browser.signin"),
 			"is open to outsiders":             op.Who == api.Applicants && op.Name != "space.join" || op.Who == api.Posters && (group == "task" || group == "gate"),
 			"shows a secret to a plain read":   op.Secret && !op.Write,
 			"lets a writer manage members":     op.Write && op.InSpace() && slices.Contains([]string{"member", "invite", "request", "steward", "contact"}, group) && !op.Role.AtLeast(api.Admin),
