@@ -169,3 +169,27 @@ func stream(t *testing.T, team *Team, token string) func() string {
 		return string(body)
 	}
 }
+
+func TestAForeignHostOrOriginIsRefusedEvenWithTheOwnersToken(t *testing.T) {
+	t.Parallel()
+	team := NewTeam(t, "sqlite")
+	status := func(path string, change func(*http.Request)) int {
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, team.Server.URL+path, nil)
+		Must(t, err)
+		req.Header.Set("Authorization", "Bearer "+team.Owner.Token)
+		change(req)
+		response, err := http.DefaultClient.Do(req)
+		Must(t, err)
+		_ = response.Body.Close()
+		return response.StatusCode
+	}
+	for _, path := range []string{"/v1/whoami", "/v1/space.export?space=test", "/v1/server.backup", "/v1/spaces/test/events", "/metrics"} {
+		Equal(t, status(path, func(*http.Request) {}), http.StatusOK)
+		Equal(t, status(path, func(r *http.Request) { r.Header.Del("Authorization") }), http.StatusUnauthorized)
+		Equal(t, status(path, func(r *http.Request) { r.Host = "rebound.example" }), http.StatusForbidden)
+		Equal(t, status(path, func(r *http.Request) { r.Header.Set("Origin", "https://elsewhere.example") }), http.StatusForbidden)
+	}
+	reader := team.WithToken(Do(team.Owner, api.TokenCreate, api.TokenCreateIn{Scopes: []string{"read"}}).Token)
+	_, err := reader.Transfer(api.ServerBackup, nil, nil)
+	IsRefusal(t, err, api.Denied)
+}
