@@ -45,9 +45,11 @@ func main() {
 	flag.Parse()
 	scratch = must(os.MkdirTemp("", "rota-bench-"))
 	defer func() { _ = os.RemoveAll(scratch) }()
-	build := exec.Command("go", "build", "-o", scratch, "rota/cmd/rota", "rota/bench/bare")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
-	check(build.Run())
+	for module, command := range map[string]string{"..": "./cmd/rota", ".": "./bare"} {
+		build := exec.Command("go", "build", "-C", module, "-o", scratch, command)
+		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		check(build.Run())
+	}
 
 	fmt.Printf("%d cores, %s, %s\n\n", runtime.NumCPU(), runtime.GOARCH, runtime.Version())
 	if *surveyed != "" {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/http/cookiejar"
 	"slices"
 	"strings"
 
@@ -142,26 +141,21 @@ func (o *observation) call(sites [2]*site, session *mcp.ClientSession, op *api.S
 }
 
 func surveyPages(sites [2]*site) (all []*observation) {
-	var browsers [2]*http.Client
-	get := func(i int, url string) int {
-		response := must(browsers[i].Get(url))
+	get := func(s *site, url string) int {
+		r := must(http.NewRequest(http.MethodGet, url, nil))
+		r.Header.Set("Authorization", "Bearer "+s.owner.Token)
+		response := must(s.http.Do(r))
 		defer func() { _ = response.Body.Close() }()
 		if response.StatusCode != http.StatusOK {
 			check(fmt.Errorf("%s answers %s", url, response.Status))
 		}
 		return int(must(io.Copy(io.Discard, response.Body)))
 	}
-	for i, s := range sites {
-		browsers[i] = &http.Client{Jar: must(cookiejar.New(nil))}
-		var link struct{ URL string }
-		check(json.Unmarshal(send(s.owner, "browser.link", map[string]any{}), &link))
-		get(i, link.URL)
-	}
 	for _, page := range pages {
 		o := &observation{name: "page /spaces/NAME" + page}
 		for range 7 {
 			for i, s := range sites {
-				o.http[i].time(func() { o.bytes = max(o.bytes, get(i, s.url+"/spaces/bench"+page)) })
+				o.http[i].time(func() { o.bytes = max(o.bytes, get(s, s.url+"/spaces/bench"+page)) })
 			}
 		}
 		all = append(all, o)

@@ -78,14 +78,19 @@ func (i *issue) fact(name string, value any) {
 	}
 }
 
-// moment is a time that may be null or empty.
+// moment is a time that may be null or empty, or written as SQL prints it.
 type moment struct{ time.Time }
 
-func (m *moment) UnmarshalJSON(data []byte) error {
-	if string(data) == `""` {
+func (m *moment) UnmarshalJSON(data []byte) (err error) {
+	text := strings.Replace(strings.Trim(string(data), `"`), " ", "T", 1)
+	if text == "" || text == "null" {
 		return nil
 	}
-	err := m.Time.UnmarshalJSON(data)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		if m.Time, err = time.Parse(layout, text); err == nil {
+			break
+		}
+	}
 	m.Time = m.UTC()
 	return err
 }
