@@ -2,6 +2,7 @@ package service
 
 import (
 	"rota/api"
+	"rota/internal/core"
 	"rota/internal/core/run"
 )
 
@@ -19,6 +20,11 @@ func init() {
 	onSweep(run.Sweep)
 	onVacate(run.Vacate)
 	onAttention(run.Attention)
+	onStatus(func(c *core.Call, out *api.StatusOut) {
+		if r := run.Of(c, c.Me()); r != nil && r.State.Live() {
+			out.Runner = &r.Runner
+		}
+	})
 	// A client that was killed says no goodbye, and its session would keep the next run out.
 	run.Follow.RunEnded, run.Follow.RunnerEnded = endSession, startGrace
 }

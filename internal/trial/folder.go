@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -63,7 +64,7 @@ func (f Folder) create() error {
 
 // fix records a new trial, or holds a resumed one to what was recorded.
 func (f Folder) fix(m *manifest.Manifest, now fixed) (fixed, error) {
-	if records, _ := filepath.Glob(f.path(runsFolder, "*", recordFile)); len(records) > 0 {
+	if f.hasRecords() {
 		var before fixed
 		if err := readJSON(f.path(fixedFile), &before); err != nil {
 			return now, err
@@ -82,6 +83,11 @@ func (f Folder) fix(m *manifest.Manifest, now fixed) (fixed, error) {
 		now.HeldOut = now.HeldOut || before.HeldOut
 	}
 	return now, errors.Join(os.WriteFile(f.path(manifestFile), m.Source(), 0o600), writeJSON(f.path(fixedFile), now))
+}
+
+func (f Folder) hasRecords() bool {
+	records, _ := fs.Glob(os.DirFS(string(f)), path.Join(runsFolder, "*", recordFile))
+	return len(records) > 0
 }
 
 func (f Folder) changed(what string) error {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"rota/api"
 	"rota/internal/core"
@@ -57,7 +58,7 @@ func (t *trial) gradeOne(ctx context.Context, c manifest.Case, artifact, scope s
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(question), &answer, &complaints
 
 	var grade *report.Grade
-	if err = errors.Join(headless.Confined(cmd), limited.Err()); err == nil {
+	if err = errors.Join(headless.Confined(cmd, syscall.SIGTERM), limited.Err()); err == nil {
 		grade, err = readGrade(&answer)
 	}
 	switch {

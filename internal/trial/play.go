@@ -65,8 +65,9 @@ func (t *trial) play(ctx context.Context, c manifest.Case, arm manifest.Arm, rec
 	if err := t.observe(ctx, owner, arm.Agents, record); err != nil {
 		return err
 	}
-	// A client that cannot start, or has no key, says nothing about its arm.
-	if failure := team.neverWorked(); failure != nil {
+	// A client that cannot start, or has no key, says nothing about its arm. A command
+	// need not report tokens, so after the first run its failures are taken as results.
+	if failure := team.neverWorked(); failure != nil && (failure.Runtime != "command" || !t.Folder.hasRecords()) {
 		return api.Errorf(api.RunnerEnded, "every run of %s failed, so nothing was recorded", failure.Agent).
 			WithFix("See %s, then repeat the command to resume.", failure.Log).With("quote", api.Quote{Text: failure.Failure})
 	}

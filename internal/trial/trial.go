@@ -41,7 +41,7 @@ type trial struct {
 
 // Check finds what would stop a trial, short of running it.
 func Check(m *manifest.Manifest) (digests map[string]string, err error) {
-	if err := report.CheckPrimary(m.Primary); err != nil {
+	if err := report.CheckPrimary(m); err != nil {
 		return nil, err
 	}
 	return m.Digests(m.Cases...)

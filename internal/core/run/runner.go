@@ -88,10 +88,7 @@ func Register(c *core.Call, in *api.RunnerStartIn) (api.RunnerOut, error) {
 	if in.Every > 0 {
 		r.scheduledAt = c.Now.Add(in.Every.Std())
 	}
-	last := Of(c, c.Me())
-	if last == nil {
-		c.Bump("runners", 1)
-	} else {
+	if last := Of(c, c.Me()); last != nil {
 		if (last.State.Live() || last.Run != 0) && (in.Place == "" || in.Place != last.place) {
 			return api.RunnerOut{}, api.Errorf(api.RunnerActive, "%s already has the runner %d", c.Me(), last.ID).With("runner", last.ID).
 				WithFix("Stop it with `runner.stop`. One that was killed is given up after %s.", api.Duration(Silence))
@@ -194,5 +191,7 @@ func ListRunners(c *core.Call, in *api.Page) (api.List[api.Runner], error) {
 	for _, r := range selectRunners(c, `agent > ? ORDER BY agent LIMIT ?`, in.After, in.Size()+1) {
 		runners = append(runners, r.Runner)
 	}
-	return core.PageOf(*in, runners, c.Count("runners"), func(r api.Runner) string { return r.Agent }), nil
+	var total int64
+	c.Get(`SELECT COUNT(*) FROM runners WHERE space = ?`, c.Space).Scan(&total)
+	return core.PageOf(*in, runners, total, func(r api.Runner) string { return r.Agent }), nil
 }

@@ -11,7 +11,7 @@ import (
 // closes that even if this process is killed, which no signal handler would see.
 const guardScript = `trap '' TERM INT HUP; echo; read -r _; kill -s KILL 0`
 
-func startConfined(cmd *exec.Cmd) (release func(), err error) {
+func startConfined(cmd *exec.Cmd, end syscall.Signal) (release func(), err error) {
 	guard := exec.Command("/bin/sh", "-c", guardScript)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := guard.StdinPipe()
@@ -31,7 +31,7 @@ func startConfined(cmd *exec.Cmd) (release func(), err error) {
 	}
 	group := guard.Process.Pid
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
-	cmd.Cancel = func() error { return syscall.Kill(-group, syscall.SIGTERM) }
+	cmd.Cancel = func() error { return syscall.Kill(-group, end) }
 	if _, err = ready.Read(make([]byte, 1)); err == nil {
 		err = cmd.Start()
 	}

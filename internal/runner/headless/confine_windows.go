@@ -2,13 +2,14 @@ package headless
 
 import (
 	"os/exec"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
 
 // A job's processes end when its last handle closes, as it does if this process is killed.
-func startConfined(cmd *exec.Cmd) (release func(), err error) {
+func startConfined(cmd *exec.Cmd, _ syscall.Signal) (release func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

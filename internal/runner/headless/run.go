@@ -7,6 +7,7 @@ import (
 	"io"
 	"os/exec"
 	"strings"
+	"syscall"
 	"time"
 
 	"rota/api"
@@ -61,7 +62,11 @@ func Run(ctx context.Context, r Runtime, l Launch) Result {
 	cmd.Dir, cmd.Env, cmd.Stdin = l.Dir, l.Env, strings.NewReader(l.Prompt)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(stdout, l.Log), l.Log
 	ended := make(chan error, 1)
-	go func() { ended <- Confined(cmd) }()
+	end := syscall.SIGTERM
+	if IsClient(r) {
+		end = syscall.SIGINT // which lets Claude Code report its cost
+	}
+	go func() { ended <- Confined(cmd, end) }()
 
 	ticker := time.NewTicker(followEvery)
 	defer ticker.Stop()
@@ -85,10 +90,11 @@ func Run(ctx context.Context, r Runtime, l Launch) Result {
 }
 
 // Confined runs a command from exec.CommandContext so that nothing in its
-// process group outlives it, its context or this process.
-func Confined(cmd *exec.Cmd) error {
+// process group outlives it, its context or this process. When the context ends
+// the group gets a signal, and a little time.
+func Confined(cmd *exec.Cmd, end syscall.Signal) error {
 	cmd.WaitDelay = grace
-	release, err := startConfined(cmd)
+	release, err := startConfined(cmd, end)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rota/api"
+	"rota/internal/trial/manifest"
 )
 
 // Unit says how a measure's values read.
@@ -21,6 +22,8 @@ const (
 
 // ownPrefix starts the name of a count that the grader reports.
 const ownPrefix = "counts."
+
+const membersAccepted = "members_accepted"
 
 // measure is one thing that arms are compared on. No number of messages is one.
 type measure struct {
@@ -42,7 +45,7 @@ func share(g Grade) float64 {
 func builtIn() []measure {
 	return []measure{
 		{"accepted", "Accepted outcomes", Share, func(r *Record) *float64 { return new(share(*r.Grade)) }},
-		{"members_accepted", "Members' work accepted", Share, func(r *Record) *float64 {
+		{membersAccepted, "Members' work accepted", Share, func(r *Record) *float64 {
 			if len(r.MemberGrades) == 0 {
 				return nil
 			}
@@ -75,7 +78,11 @@ func builtIn() []measure {
 }
 
 // CheckPrimary refuses a primary measure that no report could have.
-func CheckPrimary(name string) error {
+func CheckPrimary(trial *manifest.Manifest) error {
+	name := trial.Primary
+	if name == membersAccepted && !trial.Grader.Members {
+		return api.Errorf(api.Invalid, "primary is %s, but members are not graded", name).WithFix("Give the grader members = true.")
+	}
 	var names []string
 	for _, m := range builtIn() {
 		names = append(names, m.name)
@@ -88,7 +95,8 @@ func CheckPrimary(name string) error {
 }
 
 // measures adds the grader's own counts to the built-in ones, and puts the primary first.
-func measures(primary string, records []Record) []measure {
+func measures(trial *manifest.Manifest, records []Record) []measure {
+	primary := trial.Primary
 	own := map[string]bool{}
 	if name, ok := strings.CutPrefix(primary, ownPrefix); ok {
 		own[name] = true
@@ -98,7 +106,7 @@ func measures(primary string, records []Record) []measure {
 			own[name] = true
 		}
 	}
-	all := builtIn()
+	all := slices.DeleteFunc(builtIn(), func(m measure) bool { return m.name == membersAccepted && !trial.Grader.Members })
 	for _, name := range slices.Sorted(maps.Keys(own)) {
 		all = append(all, measure{ownPrefix + name, "Grader: " + strings.ReplaceAll(name, "_", " "), Count, func(r *Record) *float64 {
 			if n, reported := r.Grade.Counts[name]; reported {

@@ -14,11 +14,18 @@ var page string
 
 // HTML writes the report as one page that loads nothing and runs no script.
 func (r *Report) HTML(w io.Writer) error {
-	t, err := template.New("").Funcs(template.FuncMap{"strip": strip, "charts": charts}).Parse(page)
+	t, err := template.New("").Funcs(template.FuncMap{"strip": strip, "charts": charts, "rows": rows}).Parse(page)
 	if err != nil {
 		return err
 	}
 	return t.Execute(w, r)
+}
+
+// rows keeps the primary measure first, and puts last those with nothing to show.
+func rows(c Comparison) []Measure {
+	flat := func(m Measure) bool { return m.Identical() || m.Difference == nil }
+	others := c.Measures[1:]
+	return slices.Concat(c.Measures[:1], slices.DeleteFunc(slices.Clone(others), flat), slices.DeleteFunc(slices.Clone(others), func(m Measure) bool { return !flat(m) }))
 }
 
 // percent places a value on an axis from low to high.

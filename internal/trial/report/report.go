@@ -100,7 +100,7 @@ func Build(m *manifest.Manifest, planned int, records []Record) *Report {
 	for _, arm := range m.Arms {
 		r.Arms = append(r.Arms, summarise(arm, records))
 	}
-	all := measures(m.Primary, records)
+	all := measures(m, records)
 	for _, group := range []Group{Main, HeldOut, Controls} {
 		var primaries []*Measure
 		for _, arm := range m.Arms[1:] {
