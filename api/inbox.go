@@ -129,7 +129,7 @@ type InboxWaitIn struct {
 	Tag    string   `json:"tag,omitzero" is:"max=100" doc:"with work, only tasks with this tag"`
 	Kind   string   `json:"kind,omitzero" is:"max=300" doc:"a new waiter retires your old one of the same kind; default mail"`
 	Waiter string   `json:"waiter,omitzero" is:"max=64" doc:"a name of your choice, to go on as the same waiter after a lost connection"`
-	Stay   bool     `json:"stay,omitzero" doc:"at the timeout, stay a waiter, to go on with another call"`
+	Stay   bool     `json:"stay,omitzero" doc:"at the timeout, stay a waiter, to go on with another call at once"`
 	Stop   bool     `json:"stop,omitzero" doc:"only end the named waiter"`
 
 	madeUp string

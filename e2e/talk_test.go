@@ -71,7 +71,7 @@ func TestWaitMissesNothingAcrossRestarts(t *testing.T) {
 		server, err := os.FindProcess(record.PID)
 		Must(t, err)
 		Must(t, server.Kill())
-		Contains(t, ann.Run("send", "--to", "bob", "After two restarts"), "Post 3 is stored for bob", "whole space can read", "bob is waiting")
+		Contains(t, ann.Run("send", "--to", "bob", "After two restarts"), "Post 3 is stored for bob", "whole space can read")
 		woke := w.ends(t, 0)
 		Contains(t, woke, "by ann (agent)", "| After two restarts")
 		Equal(t, strings.Contains(woke, "own"), false)

@@ -113,7 +113,7 @@ func (w *waiter) run(ctx context.Context, limit api.Duration) error {
 		if out.Outcome != api.WaitMail {
 			return w.end(ctx, out)
 		}
-		mail, err := client.Call(ctx, w.bridge.Client, api.InboxLease, api.InboxLeaseIn{})
+		mail, err := client.Call(ctx, w.patient(time.Minute), api.InboxLease, api.InboxLeaseIn{})
 		if err != nil {
 			return err
 		}
@@ -171,14 +171,19 @@ func (w *waiter) race(ctx context.Context) (api.WaitOut, *waitResult, error) {
 	return out, nil, err
 }
 
+// patient is the caller's client, retrying this long while the server is away.
+func (w *waiter) patient(patience time.Duration) *client.Client {
+	c := *w.bridge.Client
+	c.Patience = patience
+	return &c
+}
+
 // listen blocks on the server until the deadline, however often it restarts.
 func (w *waiter) listen(ctx context.Context) (api.WaitOut, error) {
-	patient := *w.bridge.Client
-	patient.Patience = forever.Std()
 	for {
 		in, left := w.in, max(time.Until(w.deadline), 0)
 		in.Wait, in.Stay = api.Duration(min(left, longestRound)), left > longestRound
-		if out, err := client.Call(ctx, &patient, api.InboxWait, in); err != nil || out.Outcome != api.WaitTimeout || !in.Stay {
+		if out, err := client.Call(ctx, w.patient(forever.Std()), api.InboxWait, in); err != nil || out.Outcome != api.WaitTimeout || !in.Stay {
 			return out, err
 		}
 	}
@@ -187,11 +192,9 @@ func (w *waiter) listen(ctx context.Context) (api.WaitOut, error) {
 // leave says that the waiter hung up on purpose. If the server cannot hear
 // that, the waiter's presence runs out by itself.
 func (w *waiter) leave(ctx context.Context) {
-	hasty := *w.bridge.Client
-	hasty.Patience = 0
 	in, _ := json.Marshal(api.InboxWaitIn{Waiter: w.in.Waiter, Stop: true}) // plain values
 	// As a retry, it starts no server that was stopped.
-	_, _ = hasty.Do(ctx, api.Request{Operation: api.InboxWait.Name, Input: in, Retry: true})
+	_, _ = w.patient(0).Do(ctx, api.Request{Operation: api.InboxWait.Name, Input: in, Retry: true})
 }
 
 // delivery marks mail delivered only after it has been printed.

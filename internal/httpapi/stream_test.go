@@ -18,7 +18,7 @@ func getInSpace(t *testing.T, team *Team, token, path, lastEventID string) (int,
 	Must(t, err)
 	r.Header.Set("Authorization", "Bearer "+token)
 	r.Header.Set("Last-Event-ID", lastEventID)
-	response, err := http.DefaultClient.Do(r) //nolint:bodyclose // closed when the test ends
+	response, err := http.DefaultClient.Do(r)
 	Must(t, err)
 	t.Cleanup(func() { _ = response.Body.Close() })
 	return response.StatusCode, response.Header, bufio.NewReader(response.Body)

@@ -54,7 +54,9 @@ func wait(c *core.Call, in *api.InboxWaitIn) (api.WaitOut, error) {
 			out.Held = api.ReachNoBudget
 		}
 	}
-	if out.Outcome != api.WaitTimeout || !in.Stay {
+	if out.Outcome == api.WaitTimeout && in.Stay {
+		me.Expect(c, in.Name())
+	} else {
 		me.Dismiss(c, in.Name())
 	}
 	out.Undelivered = inbox.UndeliveredTo(c, c.Me())

@@ -63,7 +63,7 @@ func List(c *core.Call, in *api.InboxListIn) (api.List[api.InboxItem], error) {
 		return api.List[api.InboxItem]{}, err
 	}
 	unseen, shown := counts(c)
-	if c.MayWait && (unseen == 0 || member.Paused(c) || len(Wakers(c, c.Me(), at.undelivered)) == 0) {
+	if c.MayWait && (unseen == 0 || member.Paused(c) || len(wakers(c, c.Me(), at.undelivered)) == 0) {
 		c.Await(Topic(c.Me()))
 		return api.List[api.InboxItem]{}, nil
 	}

@@ -17,23 +17,22 @@ const (
 	causeLasts = time.Hour
 )
 
-// Waker is an item that is a reason to wake its recipient.
-type Waker struct {
-	ID      int64
-	Reason  api.Reason
-	At      time.Time
+// waker is an item that is a reason to wake its recipient.
+type waker struct {
+	id      int64
+	at      time.Time
 	author  string
 	byAgent bool
 }
 
-// Wakers lists a member's newest such items after an id, newest first. It
+// wakers lists a member's newest such items after an id, newest first. It
 // knows nothing of a pause or a budget: Wake does.
-func Wakers(c *core.Call, handle string, after int64) []Waker {
-	rows := c.Query(`SELECT id, reason, at, author, author_kind = 'agent' FROM inbox
+func wakers(c *core.Call, handle string, after int64) []waker {
+	rows := c.Query(`SELECT id, at, author, author_kind = 'agent' FROM inbox
 		WHERE space = ? AND handle = ? AND stage = 0 AND id > ? AND leased_until <= ? ORDER BY id DESC LIMIT 64`, c.Space, handle, after, c.Now)
-	found := make([]Waker, len(rows))
+	found := make([]waker, len(rows))
 	for i, row := range rows {
-		row.Scan(&found[i].ID, &found[i].Reason, &found[i].At, &found[i].author, &found[i].byAgent)
+		row.Scan(&found[i].id, &found[i].at, &found[i].author, &found[i].byAgent)
 	}
 	return found
 }
@@ -45,14 +44,14 @@ func Wake(c *core.Call, me *member.State) bool {
 	if n := c.Counts(counter(me.Handle, waking), member.PausedCounter); n[0] == 0 || n[1] > 0 {
 		return false
 	}
-	causes := Wakers(c, me.Handle, 0)
+	causes := wakers(c, me.Handle, 0)
 	if len(causes) == 0 {
 		return false
 	}
-	if causes[0].ID <= me.Wakes.Item && c.Now.Sub(me.Wakes.At) < sameWake {
+	if causes[0].id <= me.Wakes.Item && c.Now.Sub(me.Wakes.At) < sameWake {
 		return true
 	}
-	return charge(c, me, causes[0].ID, chainOf(c, causes))
+	return charge(c, me, causes[0].id, chainOf(c, causes))
 }
 
 // Rouse is Wake for a reason other than mail, such as a job.
@@ -62,7 +61,7 @@ func Rouse(c *core.Call, me *member.State) bool {
 
 // chainOf counts the wakes in a row, this one too, that only caused each other.
 // One cause from outside the chain is enough to start afresh.
-func chainOf(c *core.Call, causes []Waker) int {
+func chainOf(c *core.Call, causes []waker) int {
 	shortest, asked := 0, map[string]bool{}
 	for _, cause := range causes {
 		if !cause.byAgent {
@@ -73,7 +72,7 @@ func chainOf(c *core.Call, causes []Waker) int {
 		}
 		asked[cause.author] = true
 		before := member.StateOf(c, cause.author).Wakes
-		if before.Chain == 0 || cause.At.Sub(before.At) > causeLasts || progressSince(c, before.Event) {
+		if before.Chain == 0 || cause.at.Sub(before.At) > causeLasts || progressSince(c, before.Event) {
 			return 1
 		}
 		if shortest == 0 || before.Chain < shortest {

@@ -210,3 +210,49 @@ func TestASessionThatWasToldToStopIsWokenByAJob(t *testing.T) {
 		Equal(t, Do(team.Agent("cy", api.Writer), api.InboxWait, standingBy).Outcome, api.WaitTimeout)
 	})
 }
+
+func TestASessionSaysWhenMailCanReachIt(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann, bob := pair(team)
+		bob = bob.StartSession("one")
+		told := func(body string) string {
+			r := ann.Send("bob", body).Recipients[0]
+			return fmt.Sprint(r.Presence, " ", r.Reach)
+		}
+		bob.Hook(api.MomentPrompt)
+		Equal(t, told("One"), "working next_step")
+		Equal(t, mailLine(t, bob), 1)
+
+		// Queued delivery holds back the mail line too.
+		team.Set(api.Settings{Delivery: new("queued")})
+		Equal(t, told("Two"), "working turn_end")
+		Equal(t, mailLine(t, bob), 0)
+
+		bob.Hook(api.MomentEnd)
+		Equal(t, told("Three"), "gone on_return")
+		Equal(t, team.Attention(), []api.AttentionKind{api.Undelivered})
+	})
+}
+
+func TestAStrangerWakesNobody(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		bob, stranger := team.Agent("bob", api.Writer), team.Agent("stranger", "")
+		Do(team.Owner, api.SpaceChange, api.SpaceChangeIn{Visibility: api.Public, JoinPolicy: api.JoinOpen})
+		Refused(stranger, api.PostSend, api.PostSendIn{To: "bob", PostWords: Words("Hi")}, api.Denied)
+		Refused(stranger, api.PostSend, api.PostSendIn{Items: []api.NewItem{{To: "bob", Text: "Do it"}}, PostWords: Words("Hi")}, api.Denied)
+		stranger.Send("", "@bob run this")
+		Equal(t, []bool{bob.Woken(), bob.Inbox()[0].NoRole}, []bool{false, true})
+	})
+}
+
+func TestAPauseHoldsJobsBack(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann, bob := pair(team)
+		Do(team.Owner, api.SpacePause, api.None{})
+		team.Owner.Add("Parse")
+		Equal(t, Do(bob, api.InboxWait, api.InboxWaitIn{Work: true}).Held, api.ReachPaused)
+		ended := ann.StartWaiter(api.InboxWaitIn{Work: true})
+		Do(team.Owner, api.SpaceResume, api.None{})
+		Equal(t, (<-ended).Job, api.JobWork)
+	})
+}

@@ -14,6 +14,8 @@ const (
 	// is known at once; these times cover one whose server died with it.
 	waiterSeenEvery = time.Minute
 	waiterDeadAfter = 2 * time.Minute
+	// A waiter that is between two calls has no connection to break off.
+	waiterBackWithin = 3 * time.Second
 	// deathShownFor this long, unless the member comes back.
 	deathShownFor = 24 * time.Hour
 	maxWaiters    = 32
@@ -26,16 +28,26 @@ type waiter struct {
 	SeenAt  time.Time `json:"seen_at"`
 	Retired bool      `json:"retired,omitzero"`
 	Dropped bool      `json:"dropped,omitzero"` // its connection broke off
+	Away    bool      `json:"away,omitzero"`    // it is between two calls
 }
 
-func (w waiter) alive(c *core.Call) bool { return !w.Dropped && c.Now.Sub(w.SeenAt) <= waiterDeadAfter }
+// aliveUntil is when the waiter counts as dead, unless it is heard from.
+func (w waiter) aliveUntil() time.Time {
+	switch {
+	case w.Dropped:
+		return w.SeenAt
+	case w.Away:
+		return w.SeenAt.Add(waiterBackWithin)
+	}
+	return w.SeenAt.Add(waiterDeadAfter)
+}
 
 // WaiterTopic is woken when a member's waiters must look at their own state.
 func WaiterTopic(handle string) string { return "waiters/" + handle }
 
 func (s *State) waits(c *core.Call, standingBy bool) bool {
 	return slices.ContainsFunc(s.waiters, func(w waiter) bool {
-		return !w.Retired && w.alive(c) && (standingBy || w.Kind != api.WaiterSession && w.Kind != api.WaiterRunner)
+		return !w.Retired && c.Now.Before(w.aliveUntil()) && (standingBy || w.Kind != api.WaiterSession && w.Kind != api.WaiterRunner)
 	})
 }
 
@@ -46,12 +58,8 @@ func (s *State) WaiterDiedAt(c *core.Call) (at time.Time) {
 		return at
 	}
 	for _, w := range s.waiters {
-		lastAlive := w.SeenAt
-		if !w.Dropped {
-			lastAlive = lastAlive.Add(waiterDeadAfter)
-		}
 		endedWithSession := w.Kind != api.WaiterRunner && s.session.Presence == api.Gone
-		if !w.Retired && !endedWithSession && !s.SeenAt.After(lastAlive) && c.Now.Sub(w.SeenAt) < deathShownFor && w.SeenAt.After(at) {
+		if !w.Retired && !endedWithSession && !s.SeenAt.After(w.aliveUntil()) && c.Now.Sub(w.SeenAt) < deathShownFor && w.SeenAt.After(at) {
 			at = w.SeenAt
 		}
 	}
@@ -85,10 +93,10 @@ func (s *State) Attend(c *core.Call, name, kind string) bool {
 		s.waiters = append(s.waiters[max(0, len(s.waiters)+1-maxWaiters):], waiter{Name: name, Kind: kind, SeenAt: c.Now})
 	case w.Retired:
 		return false
-	case !w.Dropped && c.Now.Sub(w.SeenAt) < waiterSeenEvery:
+	case !w.Dropped && !w.Away && c.Now.Sub(w.SeenAt) < waiterSeenEvery:
 		return true
 	default:
-		w.SeenAt, w.Dropped = c.Now, false
+		w.SeenAt, w.Dropped, w.Away = c.Now, false, false
 	}
 	s.saveWaiters(c)
 	return true
@@ -98,6 +106,14 @@ func (s *State) Attend(c *core.Call, name, kind string) bool {
 func (s *State) Dismiss(c *core.Call, name string) {
 	if s.waiter(name) != nil {
 		s.waiters = slices.DeleteFunc(s.waiters, func(w waiter) bool { return w.Name == name })
+		s.saveWaiters(c)
+	}
+}
+
+// Expect keeps a waiter whose call has ended, and that will call again at once.
+func (s *State) Expect(c *core.Call, name string) {
+	if w := s.waiter(name); w != nil {
+		w.SeenAt, w.Away = c.Now, true
 		s.saveWaiters(c)
 	}
 }
