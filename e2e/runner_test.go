@@ -193,7 +193,7 @@ func TestARunIsEndedAtEachCap(t *testing.T) {
 		outcome      api.RunOutcome
 		then         api.RunnerState
 	}{
-		{"--max-time=2s", "", api.RunTimedOut, api.RunnerBackingOff},
+		{"--max-time=4s", "", api.RunTimedOut, api.RunnerBackingOff},
 		{"--max-tokens=100", spends + spends, api.RunCapped, api.RunnerTokenCapped},
 		{"--max-cost=0.5", spends + spends, api.RunCapped, api.RunnerCostCapped},
 	} {

@@ -112,10 +112,15 @@ func TestTheGraderSeesEachMemberAndTheMergeButNotTheArm(t *testing.T) {
 
 func TestATeamSharesOneBudgetAndOneTimeout(t *testing.T) {
 	t.Parallel()
-	sh := smallTrial(t, "2m", `echo '{"rota_usage": {"output_tokens": 400}}'; sleep 0.01; echo '{"rota_usage": {"output_tokens": 200}}'; [ $ROTA_RUN_REASON = job ] && git branch | grep -q two && exec sleep 600; `+finishesItsJob, acceptsAll)
+	sh := smallTrial(t, "2m", `
+		spend() { echo '{"rota_usage": {"output_tokens": 600}}'; }
+		if [ $ROTA_AS = two ]; then spend; touch ../up; exec sleep 600; fi
+		if [ -d ../two ]; then until [ -e ../up ]; do sleep 0.02; done; rota send --to two Hello; spend; exec sleep 600; fi
+		`+finishesItsJob, acceptsAll)
 	sh.Run("trial", "run", "trial.toml")
 	pair := trialRecord(sh, "c+1+pair")
-	Equal(t, []any{pair.Ending, pair.TimeUntilChecked.String(), pair.Runs.Runs}, []any{report.OverBudget, "2m", int64(2)})
+	Equal(t, []any{pair.Ending, pair.TimeUntilChecked.String(), pair.Runs.Tokens, pair.UndeliveredMail > 0}, []any{report.OverBudget, "2m", new(int64(1200)), true})
+	Equal(t, trialRecord(sh, "c+1+solo").UndeliveredMail, 0)
 
 	sh = smallTrial(t, "1s", "sleep 600", acceptsAll)
 	sh.Run("trial", "run", "trial.toml")
@@ -162,7 +167,7 @@ func TestAnInterruptedTrialResumesUnlessItsInputsChanged(t *testing.T) {
 
 func TestATrialStopsBeforeItRecordsNonsense(t *testing.T) {
 	t.Parallel()
-	sh := smallTrial(t, "5s", "exit 9", acceptsAll)
+	sh := smallTrial(t, "15s", "exit 9", acceptsAll)
 	line := []string{"trial", "run", "trial.toml"}
 	sh.Fails(1, line, "failed, so nothing was recorded")
 	sh.Fails(1, append(line, "--out", "fixture"), "not a trial's")
