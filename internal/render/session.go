@@ -26,7 +26,7 @@ func (t *Text) sessionRow(s api.Session) {
 	if s.Receives {
 		delivery = "mail: " + words(s.Reach)
 	}
-	place := api.Quote{Text: strings.TrimSpace(s.Host + ":" + s.Dir + " " + s.Branch)}
+	place := api.Quote{Byline: api.Byline{Author: s.Handle, AuthorKind: api.Agent}, Text: strings.TrimSpace(s.Host + ":" + s.Dir + " " + s.Branch)}
 	if s.Workplace == (api.Workplace{}) {
 		place.Text = ""
 	}

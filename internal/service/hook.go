@@ -113,9 +113,11 @@ func guardTool(c *core.Call, s *session.Session, in *api.SessionEvent, out *api.
 
 // waitInSession leaves a running turn to its own hooks, so that one path delivers.
 func waitInSession(c *core.Call, in *api.InboxWaitIn) (api.WaitOut, error) {
-	if _, err := session.OfCaller(c); err != nil {
+	s, err := session.OfCaller(c)
+	if err != nil {
 		return api.WaitOut{}, err
 	}
+	s.Save(c) // a waiter ends with its client, so it is as good as a heartbeat
 	in.Kind = api.WaiterSession
 	me := member.StateOf(c, c.Me())
 	if in.Stop || !me.InTurn() || mailUnclaimed(*c) {
