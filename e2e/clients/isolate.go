@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"rota/internal/rotatest"
 )
 
 const (
@@ -76,17 +78,9 @@ func Main(m *testing.M, programs ...string) int {
 func Require(t testing.TB) {
 	t.Helper()
 	if unavailable != nil {
-		skip(t, unavailable)
+		rotatest.Skip(t, "%v", unavailable)
 	}
 	if os.Getenv(stageVar) != stageTests {
 		t.Fatal("a client may only run in isolation: call clients.Main from TestMain")
 	}
-}
-
-func skip(t testing.TB, reason error) {
-	t.Helper()
-	if os.Getenv(noSkipVar) == "1" {
-		t.Fatal(reason)
-	}
-	t.Skip(reason)
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"rota/internal/rotatest"
 )
 
 // Terminal is a program running interactively, in a tmux server of its own.
@@ -17,7 +19,7 @@ type Terminal struct {
 func (m *Machine) Open(commandLine ...string) *Terminal {
 	m.t.Helper()
 	if _, err := exec.LookPath("tmux"); err != nil {
-		skip(m.t, err)
+		rotatest.Skip(m.t, "%v", err)
 	}
 	term := &Terminal{machine: m, socket: filepath.Join(m.t.TempDir(), "s")}
 	term.tmux(append([]string{"new-session", "-d", "-x", "160", "-y", "50", "--"}, commandLine...)...)
