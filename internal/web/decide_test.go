@@ -143,3 +143,32 @@ func TestASubscriptionFromRegisteringToResuming(t *testing.T) {
 	owner.open(space + "/subscriptions/1")
 	owner.sees("h1", "no subscription")
 }
+
+func TestAdministeringASpace(t *testing.T) {
+	t.Parallel()
+	team := NewTeam(t, "sqlite")
+	team.Set(api.Settings{Budget: new("Ten dollars")})
+	b := newTab(t, team, team.Owner)
+	b.open(space + "/settings")
+	b.fill("[name=budget]", "")
+	// A form sends only what was edited in it, so it undoes nobody else's change.
+	team.Set(api.Settings{Confirmations: new(3)})
+	b.click(`[data-key^="Review"] button`, "Save")
+	b.sees(".toast", "Saved")
+	settings := Do(team.Owner, api.SpaceGet, api.None{}).Space.Settings
+	Equal(t, []any{settings.Budget == nil, *settings.Confirmations}, []any{true, 3})
+
+	Do(team.Owner, api.SpaceChange, api.SpaceChangeIn{JoinPolicy: api.JoinByRequest})
+	newcomer := team.Person("newcomer", "")
+	Do(newcomer, api.SpaceJoin, api.SpaceJoinIn{})
+	b.click(".sidebar a", "Overview")
+	b.act("#decisions", "Admit", "role", "reader")
+	b.sees("main", "Nothing needs a decision")
+	Equal(t, Do(newcomer, api.Status, api.None{}).You.Role, api.Reader)
+
+	b.click(".sidebar a", "Members")
+	b.act("", "Invite")
+	b.sees("[data-secret]", api.InvitePath)
+	link := api.InviteLinkIn{Link: b.value(`document.querySelector("[data-secret]").textContent`)}
+	Equal(t, Do(newcomer, api.InviteGet, link).Invite.Role, api.Writer)
+}

@@ -22,11 +22,12 @@ type attention struct {
 // concern is an attention item with what its buttons act on.
 type concern struct {
 	api.AttentionItem
-	Address  string
-	Approval *api.Gate
-	Grantee  string // whom a grant on the approval is likely for
-	Version  *api.Link
-	Work     api.Task
+	Address   string
+	Approval  *api.Gate
+	Grantee   string // whom a grant on the approval is likely for
+	Version   *api.Link
+	Work      api.Task
+	Applicant string
 }
 
 // Yours counts what waits for a decision or for the viewer's answer.
@@ -37,6 +38,9 @@ func (a attention) Needing() int { return a.Yours() + len(a.Stuck) }
 
 // glance is the space's attention, for its counts.
 func glance(v *visit) attention {
+	if v.attention != nil {
+		return *v.attention
+	}
 	out, _ := try(v, api.SpaceAttention, all)
 	return sortOut(v, out)
 }
@@ -69,13 +73,15 @@ func (a attention) repeats(item api.InboxItem) bool {
 // fill finds an item's page, and what can be decided in place.
 func (c *concern) fill(v *visit) {
 	// A sentence that starts with a handle keeps its small letter.
-	if c.What = strings.TrimSuffix(c.What, "."); !strings.HasPrefix(c.What, c.Member+" ") {
+	if c.What = strings.TrimSuffix(c.What, "."); !strings.HasPrefix(c.What, c.Member+" ") && !strings.HasPrefix(c.Subject, "member:") {
 		c.What = sentence(c.What)
 	}
 	switch {
 	case c.Gate != 0:
 		c.Address, c.Approval = v.at("gates", c.Gate), new(peek(v, api.GateGet, api.GateIn{Gate: c.Gate}).Gate)
 		c.Grantee = cmp.Or(strings.TrimPrefix(c.Subject, "member:"), c.Approval.Author)
+	case c.Kind == api.AwaitsApproval:
+		c.Applicant = strings.TrimPrefix(c.Subject, "member:")
 	case c.Ask != 0:
 		c.Address = v.at("asks", c.Ask)
 	case c.Kind == api.AwaitsVersion:
@@ -108,6 +114,7 @@ type worker struct {
 func overviewPage(v *visit) page {
 	const shown = 8
 	d := overview{attention: sortOut(v, ask(v, api.SpaceAttention, api.Page{After: v.page().After, Limit: all.Limit}))}
+	v.attention = &d.attention
 	for _, item := range d.Deferred {
 		d.Parked = append(d.Parked, concern{AttentionItem: item})
 	}

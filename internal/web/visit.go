@@ -18,15 +18,16 @@ import (
 // Its calls return no errors. After a refusal they answer nothing, and the
 // refusal is shown in place of the page.
 type visit struct {
-	site    *Site
-	w       http.ResponseWriter
-	r       *http.Request
-	space   string // as the address names it
-	creds   api.Credentials
-	refusal *api.Error
-	answers []answer // what the page shows, for its twin
-	members []api.Member
-	owes    []api.Ask
+	site      *Site
+	w         http.ResponseWriter
+	r         *http.Request
+	space     string // as the address names it
+	creds     api.Credentials
+	refusal   *api.Error
+	answers   []answer // what the page shows, for its twin
+	members   []api.Member
+	owes      []api.Ask
+	attention *attention // if the page has read it already
 
 	Me    api.Member // no handle if signed out, and no role if not a member
 	Space api.Space
