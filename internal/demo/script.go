@@ -62,6 +62,7 @@ func (s *stage) play() {
 	tester.next(api.JobCheck, guide)
 	tester.confirm(guide, "Its commands work as written")
 	for _, a := range []*actor{builder, tester, planner} {
+		a.readMail()
 		a.next(api.JobStop, 0)
 	}
 	s.print("\nTo start in a repository of your own: rota init")
