@@ -102,7 +102,7 @@ func furnish(t *testing.T, team *Team, text string) []string {
 	owner.StartSession("one")
 	team.Advance(45 * time.Minute)
 
-	addresses := []string{"/", "/spaces", "/signin"}
+	addresses := []string{"/", "/signin", "/spaces"}
 	for _, page := range []string{
 		"", "/tasks", "/tasks/list", "/tasks/graph", "/tasks/1", "/tasks/3", "/tasks/6", "/gates", "/gates/1", "/gates/2",
 		"/messages", "/conversations", "/conversations/1", "/channels", "/channels/general", fmt.Sprint("/posts/", source), fmt.Sprint("/asks/", ask.Number),

@@ -84,8 +84,11 @@ func TestASignInLinkWorksOnceAndBriefly(t *testing.T) {
 		Refused(browser, api.BrowserLink, api.None{}, api.Denied)
 
 		Refused(team.Owner, api.BrowserSignOut, api.None{}, api.Invalid)
-		req := httptest.NewRequest(http.MethodGet, team.Server.URL, nil)
-		cookie := v.Jar.Cookies(req.URL)[0].String()
+		sentTo := func(path string) []*http.Cookie {
+			return v.Jar.Cookies(httptest.NewRequest(http.MethodGet, team.Server.URL+path, nil).URL)
+		}
+		Equal(t, len(sentTo("/")), 0)
+		cookie := sentTo(space)[0].String()
 		Contains(t, v.send(http.MethodPost, "/signout", "").Body, "Sign in to rota")
 		Equal(t, other.get(space, "Cookie", cookie).Status, http.StatusUnauthorized)
 	})

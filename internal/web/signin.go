@@ -16,19 +16,29 @@ const signedInFor = 30 * 24 * time.Hour
 // SignInURL is the link that spends a code.
 func SignInURL(address, code string) string { return address + "/signin?code=" + code }
 
-// cookie carries the port in its name, since servers on one host share cookies.
-func (s *Site) cookie(token string, lifetime time.Duration) *http.Cookie {
-	c := &http.Cookie{Name: "rota", Value: token, Path: "/", MaxAge: int(lifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if u, err := url.Parse(s.Address); err == nil {
-		c.Name, c.Secure = strings.TrimSuffix("rota-"+u.Port(), "-"), u.Scheme == "https"
+// cookieName carries the port, since servers on one host share cookies.
+func (s *Site) cookieName() string {
+	if u, err := url.Parse(s.Address); err == nil && u.Port() != "" {
+		return "rota-" + u.Port()
 	}
-	return c
+	return "rota"
+}
+
+// setCookie names rota's own paths and not the root, so that a development
+// server on another port is not handed the token with every request.
+func (s *Site) setCookie(w http.ResponseWriter, token string, lifetime time.Duration) {
+	for _, path := range []string{"/spaces", "/spaces" + twinSuffix, "/do", "/signout"} {
+		http.SetCookie(w, &http.Cookie{
+			Name: s.cookieName(), Value: token, Path: path, MaxAge: int(lifetime.Seconds()),
+			HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(s.Address, "https:"),
+		})
+	}
 }
 
 // credentials are an agent's header, or else a browser's cookie.
 func (s *Site) credentials(r *http.Request) api.Credentials {
 	given := httpapi.Credentials(r.Header)
-	if c, err := r.Cookie(s.cookie("", 0).Name); err == nil && given.Token == "" {
+	if c, err := r.Cookie(s.cookieName()); err == nil && given.Token == "" {
 		return api.Credentials{Token: c.Value}
 	}
 	return given
@@ -47,8 +57,8 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
 		v.writePage(page{})
 		return
 	}
-	http.SetCookie(w, s.cookie(out.Token, signedInFor))
-	start := "/"
+	s.setCookie(w, out.Token, signedInFor)
+	start := "/spaces"
 	if space := v.query("space"); core.CheckName("space", space) == nil {
 		start = address("spaces", space)
 	}
@@ -62,6 +72,6 @@ func (s *Site) signOut(w http.ResponseWriter, r *http.Request) {
 		v.writePage(page{})
 		return
 	}
-	http.SetCookie(w, s.cookie("", -time.Second))
+	s.setCookie(w, "", -time.Second)
 	http.Redirect(w, r, "/signin", http.StatusSeeOther)
 }

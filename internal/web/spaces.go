@@ -3,7 +3,8 @@ package web
 import "rota/api"
 
 func init() {
-	pages["/{$}"], pages["/spaces"] = spacesPage, spacesPage
+	pages["/{$}"] = func(*visit) page { return page{Redirect: "/spaces"} }
+	pages["/spaces"] = spacesPage
 	pages[inSpace+"/settings"] = settingsPage
 	after(api.SpaceCreate, func(_ *visit, out api.SpaceOut) outcome { return outcome{Location: address("spaces", out.Space.Name)} })
 	after(api.SpaceLeave, func(*visit, api.MemberOut) outcome { return outcome{Location: "/"} })

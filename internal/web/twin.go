@@ -36,9 +36,6 @@ func isTwin(r *http.Request) bool { return r.Context().Value(twinKey{}) == true 
 
 func (v *visit) twinAddress() string {
 	twin := *v.r.URL
-	if twin.Path == "/" {
-		twin.Path = "/spaces"
-	}
 	twin.Path += twinSuffix
 	return twin.RequestURI()
 }
