@@ -153,13 +153,13 @@ func (h *shop) today() {
 }
 
 // work has a task done some time ago, and confirmed some minutes later.
-func (h *shop) work(ago time.Duration, doer *actor, task int64, result string, minutes time.Duration, checker *actor) {
+func (h *shop) work(ago time.Duration, doer *actor, task int64, result string, minutes int, checker *actor) {
 	h.clock.before(ago)
 	doer.readMail()
 	doer.take(task)
 	h.clock.before(ago - 25*time.Minute)
 	doer.finish(task, result)
-	h.clock.before(ago - (25+minutes)*time.Minute)
+	h.clock.before(ago - time.Duration(25+minutes)*time.Minute)
 	call(checker, api.Next, api.NextIn{Job: api.JobCheck})
 	call(checker, api.TaskConfirm, api.TaskConfirmIn{Task: task, Note: "It meets its criteria.", Check: api.Check{Method: "ran"}})
 }

@@ -40,16 +40,21 @@ func SignInBrowser(c *core.Call, in *api.BrowserSignInIn) (api.NewTokenOut, erro
 	return Issue(c.Tx, person, api.Token{Label: browserLabel, Scopes: browserScopes()}), nil
 }
 
+// InBrowser reports whether the caller is a person on the pages.
+func InBrowser(c *core.Call) bool {
+	return c.Caller.Kind == api.Person && c.Caller.Token.Label == browserLabel
+}
+
 // SignOutBrowser revokes the caller's token, if it is a browser's.
 func SignOutBrowser(c *core.Call, _ *api.None) (api.TokenOut, error) {
-	if c.Caller.Token.Label != browserLabel {
+	if !InBrowser(c) {
 		return api.TokenOut{}, api.Errorf(api.Invalid, "this call was not made with a browser's token").WithFix("Find that with `token.list`, and end it with `token.revoke`.")
 	}
 	return RevokeToken(c, &api.TokenIn{ID: c.Caller.Token.ID})
 }
 
-// browserScopes leave out what makes tokens or runs the server, so that
-// revoking a browser's token ends all that it can do.
+// browserScopes leave out what makes tokens or runs the server, so that a
+// browser's token cannot be swapped for one that outlives its sign-out.
 func browserScopes() []string {
 	scopes := []string{"read", api.BrowserSignOut.Name}
 	for _, op := range api.Operations() {

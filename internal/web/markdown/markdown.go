@@ -97,8 +97,7 @@ func tooIntricate(source []byte) bool {
 }
 
 func disarm(parent ast.Node, source []byte) {
-	for n, next := parent.FirstChild(), ast.Node(nil); n != nil; n = next {
-		next = n.NextSibling()
+	for _, n := range slices.Collect(parent.Children()) {
 		disarm(n, source)
 		switch node := n.(type) {
 		case *ast.Image:
