@@ -43,7 +43,7 @@ type JoinRequest struct {
 // Inputs and outputs of the operations on invites and requests.
 type (
 	InviteCreateIn struct {
-		Kind      IdentityKind `json:"kind" is:"required,enum=person|agent" doc:"whom it admits; only a person can invite a person, and answers for a new agent"`
+		Kind      IdentityKind `json:"kind,omitzero" is:"enum=person|agent" doc:"whom it admits, by default an agent; only a person can invite a person, and answers for a new agent"`
 		Role      Role         `json:"role,omitzero" is:"enum=reader|writer|coordinator|admin" doc:"below your own; default writer"`
 		Uses      int          `json:"uses,omitzero" is:"min=1,max=1000" doc:"how many can join by it; default 1"`
 		ExpiresIn Duration     `json:"expires_in,omitzero" is:"min=1s,max=365d" doc:"how long it works; default 7d"`

@@ -120,7 +120,7 @@ type (
 	}
 	AskBlockIn struct {
 		AskIn
-		Reason string `json:"reason" is:"required" doc:"what stands in the way"`
+		Reason string `json:"reason,omitzero" doc:"what stands in the way"`
 		On     string `json:"on,omitzero" is:"max=80" doc:"the member who can remove it"`
 	}
 	AskDeferIn struct {

@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 
 	"rota/api"
 	"rota/client"
 	"rota/internal/bridge"
+	"rota/internal/render"
 )
 
 // touchesApproval reports whether a call would decide an approval or could free
@@ -52,4 +56,23 @@ func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bo
 		return (kept != nil || dropsPrerequisites) && frees(in.Task, kept, dropsPrerequisites)
 	}
 	return false
+}
+
+// describeAct says what a person is about to confirm: the operation, its input,
+// and the title of any gate that it names.
+func describeAct(ctx context.Context, b *bridge.Bridge, call bridge.Call) string {
+	act := call.Op.Name
+	given, _ := json.Marshal(call.In) // it was read from JSON
+	if len(given) > len("{}") {
+		act += fmt.Sprintf(" %.300s", given)
+	}
+	var named api.GateIn
+	if json.Unmarshal(given, &named) == nil && named.Gate != 0 {
+		c := *b.Client
+		c.Space = cmp.Or(call.Space, c.Space)
+		if out, err := client.Call(ctx, &c, api.GateGet, named); err == nil {
+			act += fmt.Sprintf(", on the gate %q", out.Gate.Title)
+		}
+	}
+	return render.Escape(act)
 }

@@ -38,6 +38,9 @@ func (a *app) joinCommand() *cobra.Command {
 			text := a.text(a.stdout)
 			text.Joined(joined)
 			text.Line("Commands in %s now use that space, at %s.", j.checkout.Root, address)
+			if j.before != "" && j.before != j.checkout.Space() {
+				text.Line("They used the space %s, which is unchanged. To go back: rota logout, then rota init --join %[1]s.", j.before)
+			}
 			noteCleartext(text, address)
 			text.Then("Next: `status` says what to do, and rota setup connects agents.")
 			return a.print(text, joined)
@@ -51,6 +54,7 @@ type joiner struct {
 
 	home     local.Home
 	checkout checkout.Checkout
+	before   string // the space that the checkout had
 }
 
 // join never returns the new token, which an agent must not read.
@@ -88,6 +92,7 @@ func (j *joiner) join(ctx context.Context) (joined api.JoinedOut, err error) {
 		login.URL, login.Repository = j.address, local.Repository(j.checkout)
 		err = j.home.Remember(login)
 	}
+	j.before = j.checkout.Space()
 	return joined, cmp.Or(err, j.checkout.Bind(offer.Invite.Space))
 }
 

@@ -88,7 +88,7 @@ func (a *app) call(ctx context.Context, op *api.Spec, values input.Values, mode 
 // run is call for input that is ready.
 func (a *app) run(ctx context.Context, b *bridge.Bridge, call bridge.Call) error {
 	if b.AtTerminal && (reserved(call) || touchesApproval(ctx, b, call)) {
-		if err := a.confirm(call.Op.Name); err != nil {
+		if err := a.confirm(describeAct(ctx, b, call)); err != nil {
 			return err
 		}
 	}

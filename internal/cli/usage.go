@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -44,7 +46,8 @@ func takes(least, most int) cobra.PositionalArgs {
 			}
 			return refusal
 		case len(args) > most:
-			return usage(cmd, "the argument %.40q is one too many; quote text that holds spaces", args[most])
+			return usage(cmd, "the argument %.40q is one too many", args[most]).
+				WithFix("Quote text that holds spaces, and give the rest as flags: %s", strings.TrimSpace(cmp.Or(cmd.Example, cmd.UseLine())))
 		}
 		return nil
 	}

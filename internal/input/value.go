@@ -45,7 +45,7 @@ func (b binder) one(f Field, value any, into reflect.Value, path string) error {
 		String: "a string", Integer: "a whole number", Number: "a number", Boolean: "true or false",
 		Duration: `a duration such as "90s", "4h" or "2d"`, Bytes: "a base64 string", Object: "an object",
 	}[f.Kind]
-	return invalid(path, "must be %s, not %s", want, show(value)).WithFix("Give %s as %s.", f.Name, want)
+	return invalid(path, "must be %s, not %s", want, show(value)).WithFix("Give %s as %s.", path, want)
 }
 
 // coerce converts a value that is in another type than the field's, where the

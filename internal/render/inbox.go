@@ -134,6 +134,8 @@ func (t *Text) item(i api.InboxItem) {
 		t.Line("No answer came. Go on without one.")
 	case strings.HasPrefix(string(i.Reason), "stalled_"):
 		t.Line("`space.attention` says what it holds up, and what you can do.")
+	case i.Reason == api.ReasonTaskLapsed:
+		t.Line("%s fell silent, so the task is open again. Its notes are kept.", i.Member)
 	case i.Reason == api.ReasonWakeBudget:
 		t.Line("%s has had its wakes_per_hour. Its mail is kept, and wakes it again when the hour is over.", i.Member)
 	case i.Reason == api.ReasonWakeChain:

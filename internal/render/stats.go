@@ -55,7 +55,7 @@ func (t *Text) stats(out api.StatsOut) {
 	if v := out.OldestPending; v != nil {
 		t.Line("Pending longest: version %d of %s%s.", v.Number, v.Name, by(v.Byline))
 	}
-	t.Line("Asks: %s%s.", countsByName(out.Asks.States), timingNote("wait", out.Asks.Wait))
+	t.Line("Asks that became: %s%s.", countsByName(out.Asks.States), timingNote("wait", out.Asks.Wait))
 	if len(out.Asks.Outcomes) > 0 {
 		t.Line("Their outcomes: %s.", countsByName(out.Asks.Outcomes))
 	}

@@ -20,7 +20,14 @@ func onAttention(find func(*core.Call) []api.AttentionItem) {
 	attentionFinders = append(attentionFinders, find)
 }
 
-func init() { handle(api.SpaceAttention, attention) }
+func init() {
+	handle(api.SpaceAttention, attention)
+	onStatus(func(c *core.Call, out *api.StatusOut) {
+		if c.Caller.Kind == api.Person && slices.ContainsFunc(attentionFinders, func(find func(*core.Call) []api.AttentionItem) bool { return len(find(c)) > 0 }) {
+			out.Next = "Something is stuck or awaits a decision; `space.attention` lists it."
+		}
+	})
+}
 
 func attention(c *core.Call, in *api.Page) (out api.AttentionOut, err error) {
 	skip, err := core.AfterNumber(*in)

@@ -45,6 +45,9 @@ func status(c *core.Call, _ *api.None) (api.StatusOut, error) {
 	default:
 		out.Next = "Call `next`."
 	}
+	for _, t := range task.HandedOffTo(c, c.Me()) {
+		out.Notes = append(out.Notes, api.StatusNote{Line: fmt.Sprintf("%s offers you task %d; take it by its number with `next`.", t.Holder, t.Number)})
+	}
 	for _, add := range statusParts {
 		add(c, &out)
 	}

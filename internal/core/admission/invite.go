@@ -22,7 +22,7 @@ func Invite(c *core.Call, in *api.InviteCreateIn, address string) (api.InviteOut
 		return api.InviteOut{}, api.Errorf(api.HumanOnly, "only a person can invite a person").WithFix("Ask your operator, %s.", c.Caller.Operator)
 	}
 	i := api.Invite{
-		Space: c.Info.Name, State: api.InviteActive, Role: cmp.Or(in.Role, api.Writer), Kind: in.Kind, Uses: cmp.Or(in.Uses, 1),
+		Space: c.Info.Name, State: api.InviteActive, Role: cmp.Or(in.Role, api.Writer), Kind: cmp.Or(in.Kind, api.Agent), Uses: cmp.Or(in.Uses, 1),
 		CreatedBy: c.Me(), CreatedAt: c.Now, ExpiresAt: c.Now.Add(cmp.Or(in.ExpiresIn, 7*api.Day).Std()),
 	}
 	// A link yields an unscoped token.

@@ -100,7 +100,7 @@ func Block(c *core.Call, in *api.AskBlockIn) (api.AskOut, error) {
 			return api.AskOut{}, err
 		}
 	}
-	return a.say(c, api.Post{Body: in.Reason}, api.AskBlocked, api.ReasonAskBlocked)
+	return a.say(c, api.Post{Body: cmp.Or(in.Reason, "Blocked.")}, api.AskBlocked, api.ReasonAskBlocked)
 }
 
 // Defer parks an ask, which then neither stalls nor expires.

@@ -46,7 +46,7 @@ type position struct{ undelivered, delivered int64 }
 func (p position) String() string { return fmt.Sprintf("%d.%d", p.undelivered, p.delivered) }
 
 func parsePosition(cursor api.Cursor) (p position, err error) {
-	if cursor == "" {
+	if cursor == "" || cursor == "0" {
 		return p, nil
 	}
 	if _, err := fmt.Sscanf(string(cursor), "%d.%d", &p.undelivered, &p.delivered); err != nil || p.String() != string(cursor) {

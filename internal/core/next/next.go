@@ -44,7 +44,7 @@ func pick(c *core.Call, in *api.NextIn) (api.NextOut, error) {
 	wants := func(job api.Job) bool { return in.Job == "" || in.Job == job }
 	for _, t := range held {
 		if t.Actionable() && wants(jobOf(t)) {
-			return assign(c, t, jobOf(t), "you already hold it"), nil
+			return assign(c, t, jobOf(t), "you already hold it"+t.ReclaimPaths(c)), nil
 		}
 	}
 
@@ -117,10 +117,16 @@ func stop(c *core.Call, in *api.NextIn, held []*task.Task) api.NextOut {
 	if in.Tag != "" {
 		scope = " with this tag"
 	}
-	if n.Unaccepted() == 0 {
-		out.Finished = true
-		out.Why = fmt.Sprintf("finished: no task%s is left; %d accepted", scope, n.Accepted) + upkeep.Reminder(c)
+	if out.Finished = n.Unaccepted() == 0; out.Finished {
+		if out.Why = fmt.Sprintf("finished: no task%s is left; %d accepted", scope, n.Accepted); n.Accepted+n.Retired == 0 {
+			out.Why = fmt.Sprintf("finished: no task%s has been planned", scope)
+		}
+		out.Why += upkeep.Reminder(c)
 		return out
+	}
+	ready := "ready"
+	if (in.Job == "" || in.Job == api.JobWork) && len(held) < task.MaxClaims {
+		ready += " but assigned, reserved or otherwise kept for others"
 	}
 	var causes []string
 	for _, cause := range []struct {
@@ -129,7 +135,7 @@ func stop(c *core.Call, in *api.NextIn, held []*task.Task) api.NextOut {
 	}{
 		{n.Claimed, "claimed"},
 		{n.Done, "awaiting a check"},
-		{n.Ready, "ready but not for you"},
+		{n.Ready, ready},
 		{n.Open - n.Ready, "waiting on other tasks, gates or a deferral"},
 	} {
 		if cause.count > 0 {
@@ -141,7 +147,10 @@ func stop(c *core.Call, in *api.NextIn, held []*task.Task) api.NextOut {
 	case len(held) >= task.MaxClaims:
 		out.Why += fmt.Sprintf("; you hold %d tasks, the most at once", len(held))
 	case n.Done > 0 && in.Job != api.JobWork && alone(c):
-		out.Why += "; no other member is active to check, so ask your operator"
+		out.Why += "; no member who may check is active, so ask your operator"
+	}
+	for _, t := range task.HandedOffTo(c, c.Me()) {
+		out.Why += fmt.Sprintf("; %s offers you task %d", t.Holder, t.Number)
 	}
 	out.Why += upkeep.Reminder(c)
 	return out
@@ -149,8 +158,12 @@ func stop(c *core.Call, in *api.NextIn, held []*task.Task) api.NextOut {
 
 // alone reports whether no other member that could check has been seen lately.
 func alone(c *core.Call) bool {
+	tooClose := ""
+	if *c.Settings().ReviewPolicy == api.OtherOperator {
+		tooClose = c.Caller.Answerable()
+	}
 	return !c.Get(`
 		SELECT 1 FROM members JOIN identities ON identities.handle = members.handle
-		WHERE space = ? AND members.handle <> ? AND role NOT IN ('', 'reader') AND kind = 'agent' AND unnamed = 0 AND seen_at > ? LIMIT 1`,
-		c.Space, c.Me(), c.Now.Add(-c.Settings().StallAfter.Std())).Scan()
+		WHERE space = ? AND members.handle <> ? AND role NOT IN ('', 'reader') AND kind = 'agent' AND unnamed = 0 AND seen_at > ? AND operator <> ? LIMIT 1`,
+		c.Space, c.Me(), c.Now.Add(-c.Settings().StallAfter.Std()), tooClose).Scan()
 }

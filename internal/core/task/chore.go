@@ -63,7 +63,7 @@ func (t *Task) finishChore(c *core.Call, in *api.TaskDoneIn) error {
 	if err != nil {
 		return err
 	}
-	t.endClaim(c, api.TaskIsDone)
+	t.endClaim(api.TaskIsDone)
 	t.recordChoreResult(c, result)
 	t.accept(c, api.ReviewSelfAttested)
 	return nil
@@ -103,7 +103,7 @@ func ChoreToFinish(c *core.Call, number int64) *Task {
 
 // ProposeChore marks the document chore done, with the version that its holder proposed.
 func (t *Task) ProposeChore(c *core.Call, summary, locator string) {
-	t.endClaim(c, api.TaskIsDone)
+	t.endClaim(api.TaskIsDone)
 	t.recordChoreResult(c, api.TaskEntry{Quote: c.Say(summary), Evidence: []string{locator}})
 	Save(c, t)
 }

@@ -10,6 +10,7 @@ import (
 	"rota/internal/core"
 	"rota/internal/core/journal"
 	"rota/internal/core/member"
+	"rota/internal/core/reservation"
 )
 
 // MaxClaims is the most tasks that one member can take.
@@ -18,6 +19,24 @@ const MaxClaims = 3
 // HeldBy loads the tasks that a member holds.
 func HeldBy(c *core.Call, handle string) []*Task {
 	return Select(c, `holder = ? AND holder <> '' ORDER BY number`, handle)
+}
+
+// HandedOffTo loads the tasks whose holders offer them to a member.
+func HandedOffTo(c *core.Call, handle string) []*Task {
+	return Select(c, `holder <> '' AND offered_to = ? ORDER BY number + 0`, handle)
+}
+
+// ReclaimPaths reserves those of a held task's paths that another had when the
+// task came back or changed. While one still has some, it says so.
+func (t *Task) ReclaimPaths(c *core.Call) (warning string) {
+	if len(t.Paths) == 0 {
+		return ""
+	}
+	reservation.Follow(c, t.Number, c.Me(), t.Paths)
+	if reservation.MayTake(c, t.Number, t.Paths, c.Me()) != nil {
+		return "; another member has reserved some of its paths, so leave those until they are free"
+	}
+	return ""
 }
 
 // Take gives the caller the numbered task: one that is ready, or one that was
@@ -80,7 +99,7 @@ func (t *Task) Claim(c *core.Call) {
 }
 
 func (t *Task) claimFor(c *core.Call, who api.Identity) {
-	t.endClaim(c, api.TaskClaimed)
+	t.endClaim(api.TaskClaimed)
 	t.Holder, t.LastHolder = api.OrNull(who.Handle), who.Handle
 	t.ClaimedAt, t.ClaimEndsAt = c.Now, c.Now.Add(c.Settings().ClaimTTL.Std())
 	t.involve(c, who, "held", 1)
@@ -88,7 +107,7 @@ func (t *Task) claimFor(c *core.Call, who api.Identity) {
 }
 
 // endClaim ends any claim and moves the task to a state.
-func (t *Task) endClaim(_ *core.Call, state api.TaskState) {
+func (t *Task) endClaim(state api.TaskState) {
 	t.State, t.Holder, t.OfferedTo, t.ClaimEndsAt, t.Lapsed = state, "", "", time.Time{}, false
 }
 
@@ -148,7 +167,7 @@ func Release(c *core.Call, in *api.TaskReasonIn) (api.TaskOut, error) {
 
 func (t *Task) release(c *core.Call, reason string) {
 	holder := string(t.Holder)
-	t.endClaim(c, api.TaskOpen)
+	t.endClaim(api.TaskOpen)
 	t.record(c, api.EntryReleased, api.TaskEntry{Quote: c.Say(reason), Member: holder})
 	Save(c, t)
 	t.tell(c, api.ReasonTaskReleased, reason, holder)

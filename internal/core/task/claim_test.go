@@ -131,6 +131,7 @@ func TestAHandoffMovesWhenItIsAccepted(t *testing.T) {
 		Equal(t, Refused(a, api.TaskHandoff, api.TaskHandoffIn{Task: n, To: "brvo"}, api.NotFound).Details["nearest"], any("bravo"))
 		Equal(t, Do(a, api.TaskHandoff, api.TaskHandoffIn{Task: n, To: "bravo"}).Task.Holder, "alpha")
 		Equal(t, b.Told(), []api.Reason{api.ReasonTaskOffered})
+		Contains(t, b.Next().Why, "alpha offers you task 1")
 		Refused(c, api.Next, api.NextIn{Task: n}, api.TaskNotOpen)
 
 		b.Finish(n)
@@ -163,5 +164,32 @@ func TestRemovingAMemberFreesItsClaimsAndAssignments(t *testing.T) {
 		b := team.Agent("b", api.Writer)
 		b.Take(1)
 		b.Take(2)
+	})
+}
+
+func TestATaskThatComesBackGetsItsPathsOnceTheyAreFree(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		a, b := team.Agent("a", api.Writer), team.Agent("b", api.Writer)
+		Do(a, api.TaskAdd, api.NewTask{Title: "Schema", Paths: []string{"db/**"}})
+		Do(a, api.TaskAdd, api.NewTask{Title: "Seed", Paths: []string{"db/seed.sql"}})
+		a.Finish(1)
+		b.Take(2)
+		Do(b, api.TaskReject, api.TaskRejectIn{Task: 1, Reason: "No index"})
+		Contains(t, a.Next().Why, "another member has reserved")
+
+		b.Finish(2)
+		Equal(t, a.Next().Why, "you already hold it")
+		Refused(b, api.PathReserve, api.PathReserveIn{Paths: []string{"db/other.sql"}}, api.PathReserved)
+	})
+}
+
+func TestVisitorsOfAPublicSpaceDoNotSeeAWorktreesPath(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		owner, visitor := team.Owner, team.WithToken("")
+		Do(owner, api.SpaceCreate, api.SpaceCreateIn{Name: "open", Visibility: api.Public})
+		owner.Space, visitor.Space = "open", "open"
+		owner.Take(owner.Add("Parser"))
+		Do(owner, api.TaskDone, api.TaskDoneIn{Task: 1, Result: "Done", Checkout: api.Checkout{Worktree: "/home/someone/shop"}})
+		Equal(t, []string{owner.Task(1).Result.Worktree, visitor.Task(1).Result.Worktree}, []string{"/home/someone/shop", ""})
 	})
 }

@@ -74,7 +74,7 @@ func (t *Task) mayEdit(c *core.Call) error {
 		return nil
 	}
 	return api.Errorf(api.Denied, "task %d can be edited only by a coordinator, or by its adder before it is taken", t.Number).
-		WithFix("Ask a coordinator or the owner, %s.", c.Info.Owner)
+		WithFix("Ask a coordinator or the owner, %s. Its holder may defer it or open a gate on it.", c.Info.Owner)
 }
 
 // unfinished refuses a task whose words are frozen.

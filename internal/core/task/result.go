@@ -34,7 +34,7 @@ func Finish(c *core.Call, in *api.TaskDoneIn) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.endClaim(c, api.TaskIsDone)
+	t.endClaim(api.TaskIsDone)
 	result = t.record(c, api.EntryResult, result)
 	t.Result, t.ResultEntry, t.DoneAt, t.ClaimRevision = &result, result.ID, c.Now, t.Revision
 	t.cite(c, in.Evidence)
@@ -85,7 +85,7 @@ func (t *Task) settle(c *core.Call) {
 }
 
 func (t *Task) accept(c *core.Call, review api.Review) {
-	t.endClaim(c, api.TaskAccepted)
+	t.endClaim(api.TaskAccepted)
 	t.Review = review
 	Save(c, t)
 	withdrawOffers(c, t.Number)

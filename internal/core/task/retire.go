@@ -60,7 +60,7 @@ func (t *Task) retire(c *core.Call, reason string, successors []int64) {
 	if t.ResultEntry != 0 {
 		affected = append(affected, t.LastHolder)
 	}
-	t.endClaim(c, api.TaskRetired)
+	t.endClaim(api.TaskRetired)
 	t.record(c, api.EntryRetired, api.TaskEntry{Quote: c.Say(reason), Replacements: successors})
 	Save(c, t)
 	t.tell(c, api.ReasonTaskRetired, reason, affected...)

@@ -6,6 +6,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/identity"
+	"rota/internal/core/inbox"
 	"rota/internal/core/tally"
 	"rota/internal/store"
 )
@@ -58,11 +59,13 @@ func Sweep(c *core.Call) {
 
 func (t *Task) lapse(c *core.Call) {
 	holder, _ := identity.Find(c.Tx, string(t.Holder))
-	t.endClaim(c, api.TaskOpen)
+	t.endClaim(api.TaskOpen)
 	t.Lapsed = true
 	t.Lapses++
 	tally.Lapse(c)
 	t.record(c, api.EntryLapsed, api.TaskEntry{Member: holder.Handle})
 	Save(c, t)
-	t.tell(c, api.ReasonTaskLapsed, "", holder.Handle, holder.Operator)
+	for _, handle := range []string{holder.Handle, holder.Operator} {
+		inbox.Tell(c, handle, api.InboxItem{Reason: api.ReasonTaskLapsed, Task: t.Number, ItemDetail: api.ItemDetail{Member: holder.Handle}})
+	}
 }

@@ -66,7 +66,9 @@ func (t *Task) entries(c *core.Call, first int64) []api.TaskEntry {
 	rows := c.Query(`SELECT entry FROM task_entries WHERE space = ? AND task = ? AND id >= ? ORDER BY id`, c.Space, t.Number, first)
 	entries := make([]api.TaskEntry, len(rows))
 	for i, row := range rows {
-		row.Scan(store.JSON(&entries[i]))
+		if row.Scan(store.JSON(&entries[i])); c.Caller.Role == "" {
+			entries[i].Worktree = "" // a path on a member's machine is not for a public space's visitors
+		}
 	}
 	return entries
 }
