@@ -26,7 +26,7 @@ func reenter(visible []string, env []string) (int, error) {
 	}
 	visible = append(visible, filepath.Dir(self), here)
 	cmd := exec.Command(self, os.Args[1:]...)
-	cmd.Env = append(env, stageVar+"="+stageInit, visibleVar+"="+strings.Join(visible, ":"))
+	cmd.Env = append([]string{stageVar + "=" + stageInit, visibleVar + "=" + strings.Join(visible, ":")}, env...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWPID | unix.CLONE_NEWNS | unix.CLONE_NEWIPC,

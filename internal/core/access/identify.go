@@ -87,6 +87,10 @@ func agentOf(tx *store.Tx, person core.Caller, name string) (core.Caller, error)
 		agent.Identity = api.Identity{Handle: name, Kind: api.Agent, Operator: person.Handle}
 	}
 	existing, exists := identity.Find(tx, agent.Handle)
+	if exists && existing.Kind == api.Agent && existing != agent.Identity {
+		return core.Caller{}, api.Errorf(api.Denied, "the name %s is taken on this server, by another person's agent", agent.Handle).
+			WithFix("Choose another, such as %s-%s.", person.Handle, agent.Handle)
+	}
 	if exists && existing != agent.Identity {
 		return core.Caller{}, api.Errorf(api.Denied, "%s is not an agent of %s", agent.Handle, person.Handle).
 			WithFix("Choose another name: --as names one of your own agents, never a person.")
