@@ -112,7 +112,7 @@ func (d *Dispatcher) do(ctx context.Context, req api.Request, values input.Value
 	}
 	d.metrics.GetOrCreateCounter(`rota_calls_total{operation="` + op.Name + `",outcome="` + outcome + `"}`).Inc()
 	if c.deadline.Equal(started) { // a wait's length says nothing about the server
-		d.metrics.GetOrCreateHistogram(`rota_call_seconds{operation="` + op.Name + `"}`).UpdateDuration(started)
+		d.metrics.GetOrCreateFloatCounter(`rota_call_seconds_total{operation="` + op.Name + `"}`).Add(time.Since(started).Seconds())
 	}
 	return reply, err
 }

@@ -25,8 +25,11 @@ func Invite(c *core.Call, in *api.InviteCreateIn, address string) (api.InviteOut
 		Space: c.Info.Name, State: api.InviteActive, Role: cmp.Or(in.Role, api.Writer), Kind: cmp.Or(in.Kind, api.Agent), Uses: cmp.Or(in.Uses, 1),
 		CreatedBy: c.Me(), CreatedAt: c.Now, ExpiresAt: c.Now.Add(cmp.Or(in.ExpiresIn, 7*api.Day).Std()),
 	}
-	// A link yields an unscoped token.
-	if err := cmp.Or(member.Outranks(c, i.Role), identity.RefuseScoped(c)); err != nil {
+	if err := member.Outranks(c, i.Role); err != nil {
+		return api.InviteOut{}, err
+	}
+	// A link yields an unscoped token. A browser's scopes limit it on the server, not in a space.
+	if err := identity.RefuseScoped(c); err != nil && !identity.InBrowser(c) {
 		return api.InviteOut{}, err
 	}
 	i.Number = c.NextNumber("invites")
