@@ -165,4 +165,10 @@ func TestAdministeringASpace(t *testing.T) {
 	b.act("#decisions", "Admit", "role", "reader")
 	b.sees("main", "Nothing needs a decision")
 	Equal(t, Do(newcomer, api.Status, api.None{}).You.Role, api.Reader)
+
+	b.click(".sidebar a", "Members")
+	b.act("", "Invite")
+	b.sees("[data-secret]", api.InvitePath)
+	link := api.InviteLinkIn{Link: b.value(`document.querySelector("[data-secret]").textContent`)}
+	Equal(t, Do(newcomer, api.InviteGet, link).Invite.Role, api.Writer)
 }
