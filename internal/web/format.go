@@ -5,7 +5,6 @@ import (
 	"hash/fnv"
 	"html/template"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,7 +28,6 @@ func formats() template.FuncMap {
 			return ids
 		},
 		"join":     strings.Join,
-		"has":      slices.Contains[[]string],
 		"laneName": laneName, "reviewName": reviewName, "waits": waits, "phrase": phraseOf, "adding": adding, "dollars": dollars, "quoteOf": quoteOf,
 	}
 }
