@@ -4,7 +4,8 @@ package bridge
 
 import (
 	"context"
-	"encoding/json"
+
+	"github.com/go-json-experiment/json"
 
 	"rota/api"
 	"rota/client"

@@ -54,9 +54,7 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 		return api.Reply{}, err
 	}
 	defer c.limits.leave(c.visitor.caller.Handle)
-	if err := c.expectOnce(); err != nil {
-		return api.Reply{}, err
-	}
+	c.expectOnce()
 	defer c.abandon(ctx)
 	var woken <-chan struct{}
 	var watched []string

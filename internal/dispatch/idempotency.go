@@ -41,16 +41,15 @@ func (q *queuedKeys) take(space int64) []string {
 }
 
 // expectOnce does what once needs and the writer need not wait for.
-func (c *call) expectOnce() error {
+func (c *call) expectOnce() {
 	if !c.op.Write || c.req.IdempotencyKey == "" || c.visitor.caller.Handle == "" || c.invalid != nil {
-		return nil
+		return
 	}
 	h := sha256.New()
 	h.Write([]byte(c.op.Name))
-	err := json.MarshalWrite(h, c.in)
+	c.invalid = json.MarshalWrite(h, c.in)
 	c.inputHash = h.Sum(nil)
 	c.queuedKeys.add(c.space, c.req.IdempotencyKey)
-	return err
 }
 
 // once runs the rule unless the key was used before, and stores its answer in

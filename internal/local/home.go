@@ -3,13 +3,14 @@
 package local
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"rota/api"
 	"rota/internal/version"
