@@ -37,7 +37,7 @@ func measureCommands() {
 	call(s.owner, api.SpaceSet, api.Settings{Upkeep: new(false)})
 	s.hook("SessionStart")
 
-	var bare, hooks samples
+	var bare, hooks, git samples
 	var names []string
 	timings := map[string]*samples{}
 	timed := func(name, as string, args ...string) (out string) {
@@ -56,6 +56,7 @@ func measureCommands() {
 		timed("task list", "doer", "--ready")
 		timed("done", "doer", task, message())
 		timed("confirm", "checker", task)
+		git.time(func() { s.run("git", "status", "--porcelain=v2", "--branch") })
 		timed("add", "doer", prose(6))
 		timed("send", "checker", "--to", "doer", "--body", message())
 		timed("inbox", "doer")
@@ -65,6 +66,7 @@ func measureCommands() {
 	for _, name := range names {
 		atMost("`rota "+name+"`, 5,000 tasks", timings[name].median(), "bare client", bare.median(), 3)
 	}
+	fmt.Printf("| `git status`, which `rota done` runs | %s | | | | |\n", millis(git.median()))
 	atMost("Hook with no mail", hooks.median(), "bare client", bare.median(), 2)
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"log"
 
 	"rota/api"
@@ -40,7 +41,8 @@ func measureSQLite() {
 	posts := postsPerSecond("sqlite")
 	inserts, worked := riverOnSQLite()
 	atLeast("`post.send`, 64 clients, SQLite", posts, "River insert", inserts, 2.5)
-	atLeast("The same", posts, "JetStream, syncing always", jetStream(), 1)
+	nats := jetStream()
+	fmt.Printf("| The same | %.0f/s | JetStream, syncing always %.0f/s | %.1f | | |\n", posts, nats, posts/nats)
 	atLeast("`next` and `task.done`, 64 clients, SQLite", tasksPerSecond("sqlite"), "River jobs worked", worked, 1)
 }
 

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"sync"
 
 	"rota/api"
 	"rota/client"
@@ -18,7 +19,15 @@ func addWork(ctx context.Context, b *Bridge, in *api.TaskDoneIn) error {
 	if in.Checkout != (api.Checkout{}) {
 		return nil
 	}
+	// Opening the connection takes about as long as git does, so do both at once.
+	var connecting sync.WaitGroup
+	if b.Checkout.GitDir != "" {
+		connecting.Go(func() {
+			_, _ = b.Client.Transport(ctx, api.Request{Credentials: b.Client.Credentials, Operation: api.Whoami.Name})
+		})
+	}
 	work, err := b.Checkout.Work(ctx)
+	connecting.Wait()
 	if err != nil {
 		return nil //nolint:nilerr // a result needs no git
 	}

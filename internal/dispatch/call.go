@@ -102,6 +102,10 @@ func (c *call) attempt(ctx context.Context) error {
 	if c.op.Write {
 		transact = c.store.Write
 	}
+	if c.inputHash != nil {
+		c.queuedKeys.add(c.space, c.req.IdempotencyKey)
+		defer c.queuedKeys.remove(c.space, c.req.IdempotencyKey)
+	}
 	for {
 		err := transact(ctx, c.space, c.within)
 		switch errand, isErrand := errors.AsType[core.Errand](err); {

@@ -57,6 +57,7 @@ func New(ctx context.Context, s *store.Store, o Options) (*Dispatcher, error) {
 		store: s, handlers: o.Handlers, limits: newRateLimits(o.RateLimit), metrics: o.Metrics, machine: o.Machine,
 		steppedClock: o.SteppedClock, closing: make(chan struct{}),
 	}
+	d.queuedKeys.bySpace = map[int64]map[string]struct{}{}
 	d.visitors, _ = lru.New[visitorKey, *visitor](remembered) // fails only for a size under 1
 	d.metrics.NewGauge("rota_waiting_calls", func() float64 { return float64(d.waiting.Load()) })
 	d.metrics.NewGauge("rota_queued_writes", func() float64 { return float64(s.Queued()) })

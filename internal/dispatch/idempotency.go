@@ -5,6 +5,8 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -17,27 +19,33 @@ import (
 // only a hint of what to look up together.
 type queuedKeys struct {
 	mu      sync.Mutex
-	bySpace map[int64][]string
+	bySpace map[int64]map[string]struct{}
 }
 
 func (q *queuedKeys) add(space int64, key string) {
 	const most = 255
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.bySpace == nil {
-		q.bySpace = map[int64][]string{}
+	if q.bySpace[space] == nil {
+		q.bySpace[space] = map[string]struct{}{}
 	}
 	if len(q.bySpace[space]) < most {
-		q.bySpace[space] = append(q.bySpace[space], key)
+		q.bySpace[space][key] = struct{}{}
 	}
 }
 
-func (q *queuedKeys) take(space int64) []string {
+func (q *queuedKeys) remove(space int64, key string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	keys := q.bySpace[space]
-	delete(q.bySpace, space)
-	return keys
+	if delete(q.bySpace[space], key); len(q.bySpace[space]) == 0 {
+		delete(q.bySpace, space)
+	}
+}
+
+func (q *queuedKeys) list(space int64) []string {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return slices.Collect(maps.Keys(q.bySpace[space]))
 }
 
 // expectOnce does what once needs and the writer need not wait for.
@@ -49,14 +57,13 @@ func (c *call) expectOnce() {
 	h.Write([]byte(c.op.Name))
 	c.invalid = json.MarshalWrite(h, c.in)
 	c.inputHash = h.Sum(nil)
-	c.queuedKeys.add(c.space, c.req.IdempotencyKey)
 }
 
 // once runs the rule unless the key was used before, and stores its answer in
 // the same transaction.
 func (c *call) once(rc *core.Call) error {
 	key := c.req.IdempotencyKey
-	if first, found := rc.FindReplay(key, func() []string { return c.queuedKeys.take(c.space) }); found {
+	if first, found := rc.FindReplay(key, func() []string { return c.queuedKeys.list(c.space) }); found {
 		return c.replay(first)
 	}
 

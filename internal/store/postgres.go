@@ -20,10 +20,11 @@ import (
 
 type postgresDB struct {
 	// Writers have their own pool, so that readers cannot starve them.
-	readers, writers *pgxpool.Pool
-	node             string // tells this node's notifications from others'
-	numbered         sync.Map
-	stopListening    func()
+	readers, writers             *pgxpool.Pool
+	node                         string // tells this node's notifications from others'
+	numbered                     sync.Map
+	written                      chan struct{} // signalled after a commit
+	stopListening, stopAnalysing func()
 }
 
 func openPostgres(ctx context.Context, source string, h *hub) (*postgresDB, error) {
@@ -51,7 +52,7 @@ func openPostgres(ctx context.Context, source string, h *hub) (*postgresDB, erro
 	if err := migrate(ctx, stdlib.OpenDB(*config.ConnConfig), goose.DialectPostgres, goose.WithSessionLocker(locker)); err != nil {
 		return nil, fmt.Errorf("open PostgreSQL: %w", err)
 	}
-	db := &postgresDB{node: rand.Text()}
+	db := &postgresDB{node: rand.Text(), written: make(chan struct{}, 1)}
 	if db.readers, err = pgxpool.NewWithConfig(context.Background(), config); err != nil {
 		return nil, err
 	}
@@ -60,6 +61,7 @@ func openPostgres(ctx context.Context, source string, h *hub) (*postgresDB, erro
 		return nil, err
 	}
 	db.stopListening = listen(config.ConnConfig, db.node, h)
+	db.stopAnalysing = db.keepStatistics()
 	return db, nil
 }
 
@@ -99,6 +101,7 @@ func (db *postgresDB) begin(ctx context.Context, space int64, write bool) (conn,
 
 func (db *postgresDB) close() {
 	db.stopListening()
+	db.stopAnalysing()
 	db.readers.Close()
 	db.writers.Close()
 }
@@ -128,6 +131,11 @@ func (c *postgresConn) release(committed bool) {
 	if !committed {
 		// If this fails, the pool drops the connection, which also rolls back.
 		_, _ = c.raw.Exec(context.Background(), "ROLLBACK")
+	} else {
+		select {
+		case c.db.written <- struct{}{}:
+		default:
+		}
 	}
 	c.raw.Release()
 }
