@@ -189,7 +189,7 @@ type Receipt struct {
 var (
 	PostSend = declare[PostSendIn, PostSendOut](Spec{
 		Name: "post.send", Verb: "send", Tool: "send", Summary: "Post to a member, a channel or a task's thread. The whole space can read it.",
-		Write: true, Role: Writer, Who: Posters, Args: []string{"body"}, Example: `--to builder "The schema changed: see db/schema.sql:40"`,
+		Write: true, Role: Writer, Who: Posters, Args: []string{"to", "body"}, Example: `builder "The schema changed: see db/schema.sql:40"`,
 	})
 	PostGet = declare[PostIn, PostOut](Spec{
 		Name: "post.get", Summary: "Show a post and its receipts.", Role: Reader, Args: []string{"post"}, Example: "40",

@@ -75,8 +75,9 @@ type (
 	}
 	// Check is how a result was checked.
 	Check struct {
-		Method   string   `json:"method,omitzero" is:"enum=read|ran" doc:"whether you read the work or ran it; default read"`
-		Evidence []string `json:"evidence,omitzero" is:"max=32,each=300" doc:"locators such as commit:SHA or post:N"`
+		Method     string   `json:"method,omitzero" is:"enum=read|ran" doc:"whether you read the work or ran it; default read"`
+		Evidence   []string `json:"evidence,omitzero" is:"max=32,each=300" doc:"locators such as commit:SHA or post:N"`
+		Rejections *int     `json:"rejections,omitzero" doc:"the task's rejections when you read it; refuses the check if the result has been redone since"`
 	}
 	TaskConfirmIn struct {
 		Task int64  `json:"task" is:"required" doc:"the task's number"`

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -70,11 +71,12 @@ func measureCommands() {
 	atMost("Hook with no mail", hooks.median(), "bare client", bare.median(), 2)
 }
 
-func measureImport() {
+// importOf times the import of n tasks into a new server, and returns its peak memory.
+func importOf(n int) (took, bare time.Duration, megabytes float64) {
 	s := newSite("sqlite")
 	defer s.close()
 	var export strings.Builder
-	for i := range 5000 {
+	for i := range n {
 		row := map[string]any{"id": fmt.Sprint("b-", i), "title": prose(6), "description": prose(80), "status": "open", "issue_type": "task", "priority": rand.N(5)}
 		if i%2 == 1 {
 			row["dependencies"] = []any{map[string]string{"depends_on_id": fmt.Sprint("b-", rand.N(i)), "type": "blocks"}}
@@ -83,11 +85,19 @@ func measureImport() {
 	}
 	path := filepath.Join(scratch, "export.jsonl")
 	check(os.WriteFile(path, []byte(export.String()), 0o600))
-	var bare, imports samples
+	var floor, imports samples
 	for range 50 {
-		bare.time(s.bare)
+		floor.time(s.bare)
 	}
 	imports.time(func() { s.rota("import", path) })
-	atMost("Import of 5,000 tasks", imports.median(), "bare client", bare.median(), 400)
-	within("Import of 5,000 tasks, the server's peak memory", s.megabytes("VmHWM"), 150, "MB")
+	return imports.median(), floor.median(), s.megabytes("VmHWM")
+}
+
+func measureImport() {
+	took, bare, memory := importOf(5000)
+	atMost("Import of 5,000 tasks", took, "bare client", bare, 400)
+	within("Import of 5,000 tasks, the server's peak memory", memory, 150, "MB")
+	tenfold, _, tenfoldMemory := importOf(50_000)
+	atMost("Import of 50,000 tasks", tenfold, "5,000 tasks", took, 10)
+	within("Import of 50,000 tasks, the server's peak memory", tenfoldMemory, math.Round(10*memory), "MB")
 }

@@ -144,7 +144,8 @@ func surveyPages(sites [2]*site) (all []*observation) {
 	get := func(s *site, url string) int {
 		r := must(http.NewRequest(http.MethodGet, url, nil))
 		r.Header.Set("Authorization", "Bearer "+s.owner.Token)
-		response := must(s.http.Do(r))
+		response, err := s.http.Do(r)
+		check(err)
 		defer func() { _ = response.Body.Close() }()
 		if response.StatusCode != http.StatusOK {
 			check(fmt.Errorf("%s answers %s", url, response.Status))

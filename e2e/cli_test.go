@@ -172,3 +172,15 @@ func TestCallTakesAndPrintsJSON(t *testing.T) {
 	Equal(t, out.Task.Title, "Once")
 	s.Fails(cli.ExitNotFound, []string{"call", "task.ad"}, "task.add")
 }
+
+func TestAnOptionalFirstArgumentCanBeLeftOut(t *testing.T) {
+	t.Parallel()
+	s := initialised(t, "sqlite").As("a")
+	s.As("b").Run("status")
+	for want, args := range map[[2]string][]string{
+		{"", "To all"}: {"To all"}, {"b", "Both"}: {"b", "Both"}, {"b", "By flag"}: {"By flag", "--to", "b"}, {"b", "Fed"}: {"b", "--file", "-"},
+	} {
+		post := JSON[api.PostSendOut](s.Fed("Fed"), append([]string{"send"}, args...)...).Post
+		Equal(t, [2]string{post.To, post.Body}, want)
+	}
+}

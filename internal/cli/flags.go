@@ -67,8 +67,17 @@ func (a *app) addFlags(cmd *cobra.Command, op *api.Spec) func(args []string) (in
 	}
 
 	return func(args []string) (values input.Values, err error) {
+		// An optional first argument gives way to a required second: the name in
+		// "doc approve main 3", or the recipient in "send builder TEXT".
+		names := op.Args
+		if len(args) == 1 && len(names) > 1 {
+			first, second := flags[names[0]], flags[names[1]]
+			if filled := len(second.given) > 0 || second.field.LongText && file != ""; !first.field.Required && second.field.Required && !filled {
+				names = names[1:]
+			}
+		}
 		for i, arg := range args {
-			_ = flags[op.Args[i]].Set(arg)
+			_ = flags[names[i]].Set(arg)
 		}
 		if longText != nil && file == "" && slices.Equal(flags[longText.Name].given, []string{"-"}) {
 			file, flags[longText.Name].given = "-", nil

@@ -52,9 +52,13 @@ func attention(c *core.Call, in *api.Page) (out api.AttentionOut, err error) {
 
 // addTasks names each item's task, and the tasks that wait for it.
 func addTasks(c *core.Call, items []api.AttentionItem) {
-	for i := range items {
-		if item := &items[i]; item.Task != 0 && item.Quote.Text == "" {
-			if t, err := task.Load(c, item.Task); err == nil {
+	var numbers []int64
+	for _, item := range items {
+		numbers = append(numbers, item.Task)
+	}
+	for _, t := range task.LoadAll(c, numbers) {
+		for i := range items {
+			if item := &items[i]; item.Task == t.Number && item.Quote.Text == "" {
 				item.Quote, item.HoldsUp = api.Quote{Byline: t.Byline, Text: t.Title}, task.Dependants(c, t.Number)
 			}
 		}

@@ -20,6 +20,9 @@ func loadToCheck(c *core.Call, number int64, check api.Check) (*Task, error) {
 	if err := cmp.Or(t.mayCheck(c), evidence.Resolve(c, check.Evidence)); err != nil {
 		return nil, err
 	}
+	if check.Rejections != nil && *check.Rejections != t.Rejections {
+		return nil, api.Errorf(api.TaskChanged, "the result of task %d that you read has been rejected and redone", t.Number).WithFix("Read the new one with `task.get`.")
+	}
 	c.Exec(`DELETE FROM check_offers WHERE space = ? AND handle = ? AND task = ?`, c.Space, c.Me(), number)
 	return t, nil
 }
@@ -50,7 +53,7 @@ func Reject(c *core.Call, in *api.TaskRejectIn) (api.TaskRejectOut, error) {
 	}
 	entry := checkEntry(c, in.Reason, in.Check)
 	entry.Voided = t.voidConfirmations(c, in.Reason)
-	withdrawOffers(c, t.Number)
+	t.tell(c, api.ReasonCheckVoided, in.Reason, withdrawOffers(c, t.Number)...) // they are checking a result that is gone
 	t.Rejections++
 	t.ResultEntry, t.DoneAt = 0, time.Time{}
 	t.record(c, api.EntryRejected, entry)

@@ -50,6 +50,7 @@ func TestOneRejectVoidsTheConfirmations(t *testing.T) {
 		Equal(t, a.Next().Task.Notes[1].Text, "Drops the last line")
 
 		a.Finish(n)
+		Refused(b, api.TaskConfirm, api.TaskConfirmIn{Task: n, Check: api.Check{Rejections: new(0)}}, api.TaskChanged)
 		Equal(t, c.Confirm(n).State, api.TaskIsDone)
 		Equal(t, b.Confirm(n).State, api.TaskAccepted)
 	})
