@@ -39,7 +39,7 @@ func TestLaptopsShareAServerByLinkAndByLogin(t *testing.T) {
 		logged.Fed(team.Agent("robot", "").Token).Fails(cli.ExitDenied, []string{"login", team.Server.URL}, "an agent's")
 		logged.Fed("\ufeff"+reviewer.Token+"\r\n").Run("login", team.Server.URL+"/")
 		logged.Run("init", "--join", SpaceName)
-		logged.As("builder").Fails(cli.ExitDenied, []string{"status"}, "not an agent of reviewer")
+		logged.As("builder").Fails(cli.ExitDenied, []string{"status"}, "taken on this server", "reviewer-builder")
 		logged.As("checker").Run("confirm", fmt.Sprint(first))
 		Equal(t, team.Owner.Task(first).State, api.TaskAccepted)
 
