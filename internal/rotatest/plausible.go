@@ -18,6 +18,50 @@ func Harmless() []*api.Spec {
 	return slices.DeleteFunc(api.Operations(), func(op *api.Spec) bool { return slices.Contains(spared, op.Name) })
 }
 
+// Pick chooses one at random.
+func Pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
+
+// maker makes up inputs from their declarations.
+type maker struct {
+	pick  func(n int) int                  // a number under n
+	gives func(f input.Field, of int) bool // whether to fill an optional field, one of so many
+	known func(input.Field) any            // a value that fits the space, or nil for any of the field's kind
+}
+
+func (m maker) input(t reflect.Type) Args {
+	in, fields := Args{}, input.Fields(t)
+	for _, f := range fields {
+		switch {
+		case f.Name == "wait", !f.Required && !m.gives(f, len(fields)):
+		case f.List:
+			in[f.Name] = []any{m.value(f), m.value(f)}[:1+m.pick(2)]
+		default:
+			in[f.Name] = m.value(f)
+		}
+	}
+	return in
+}
+
+func (m maker) value(f input.Field) any {
+	switch known := m.known(f); {
+	case known != nil:
+		return known
+	case f.Enum != nil:
+		return f.Enum[m.pick(len(f.Enum))]
+	case f.Kind == input.Object:
+		return m.input(f.Type)
+	case f.Kind == input.Boolean:
+		return m.pick(2) == 0
+	case f.Kind == input.Duration:
+		return "1h"
+	case f.Kind == input.Bytes:
+		return []byte("word")
+	case f.Kind == input.String:
+		return fmt.Sprint("word", m.pick(50))
+	}
+	return f.Min + int64(m.pick(1+m.pick(6)))
+}
+
 var (
 	oddText = []string{
 		"", " ", "#", "-", "0", "-1", "99999999999999999999", "'; DROP TABLE tasks; --", `"*?[{\`, "../..", "%_", "@a @b", "[[1]] [[task:2]] [[x/3]]",
@@ -34,50 +78,43 @@ var (
 	}
 )
 
-// Pick chooses one at random.
-func Pick[T any](r *rand.Rand, from []T) T { return from[r.IntN(len(from))] }
-
 // Plausible makes up an input of a type: mostly one that could succeed in a space
 // with a few of everything and members called a, b and p, and sometimes an odd one.
-func Plausible(r *rand.Rand, t reflect.Type) map[string]any {
-	values, fields := map[string]any{}, input.Fields(t)
-	for _, f := range fields {
-		switch {
-		case f.Name == "wait", !f.Required && r.IntN(max(2, len(fields)/2)) > 0:
-		case f.List:
-			values[f.Name] = []any{plausibleValue(r, f), plausibleValue(r, f)}[:1+r.IntN(2)]
-		default:
-			values[f.Name] = plausibleValue(r, f)
+func Plausible(r *rand.Rand, t reflect.Type) Args {
+	return maker{r.IntN, func(_ input.Field, of int) bool { return r.IntN(max(2, of/2)) == 0 }, func(f input.Field) any {
+		switch odd := r.IntN(8) == 0; {
+		case f.Name == "url":
+			return "http://127.0.0.1:1/"
+		case f.Enum != nil:
+		case f.Kind == input.Bytes:
+			return []byte(Pick(r, oddText))
+		case f.Kind == input.String && odd:
+			return Pick(r, oddText)
+		case f.Kind == input.String && likely[f.Name] != nil:
+			return Pick(r, likely[f.Name])
+		case f.Kind == input.Duration && odd:
+			return api.Duration(Pick(r, []int64{f.Min, f.Max}))
+		case (f.Kind == input.Integer || f.Kind == input.Number) && odd:
+			return Pick(r, []int64{f.Min, f.Max})
 		}
-	}
-	return values
+		return nil
+	}}.input(t)
 }
 
-func plausibleValue(r *rand.Rand, f input.Field) any {
-	odd := r.IntN(8) == 0
-	switch {
-	case f.Name == "url":
-		return "http://127.0.0.1:1/"
-	case f.Enum != nil:
-		return Pick(r, f.Enum)
-	case f.Kind == input.Object:
-		return Plausible(r, f.Type)
-	case f.Kind == input.Boolean:
-		return r.IntN(2) == 0
-	case f.Kind == input.Bytes:
-		return []byte(Pick(r, oddText))
-	case f.Kind == input.Duration && odd:
-		return api.Duration(Pick(r, []int64{f.Min, f.Max}))
-	case f.Kind == input.Duration:
-		return "1h"
-	case f.Kind != input.String && odd:
-		return Pick(r, []int64{f.Min, f.Max})
-	case f.Kind != input.String:
-		return f.Min + r.Int64N(1+r.Int64N(6))
-	case odd:
-		return Pick(r, oddText)
-	case likely[f.Name] != nil:
-		return Pick(r, likely[f.Name])
+// Plausible makes up what an operation requires, aimed at each of the first things of the space.
+func (b Busy) Plausible(op *api.Spec) (inputs []Args) {
+	known := Args{"name": "main", "sha256": b.Attachment, "handle": "builder", "to": "builder", "links": "test/1"}
+	given := Args{"q": Canary, "history": true, "detail": api.Full}
+	for n := 1; n <= 4; n++ {
+		inputs = append(inputs, maker{func(int) int { return 0 }, func(f input.Field, _ int) bool { return given[f.Name] != nil }, func(f input.Field) any {
+			switch {
+			case f.Kind == input.Integer || f.Kind == input.Number:
+				return n
+			case given[f.Name] != nil:
+				return given[f.Name]
+			}
+			return known[f.Name]
+		}}.input(op.In))
 	}
-	return fmt.Sprint("word", r.IntN(50))
+	return slices.CompactFunc(inputs, func(a, b Args) bool { return reflect.DeepEqual(a, b) })
 }

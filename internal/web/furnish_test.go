@@ -111,7 +111,7 @@ func furnish(t *testing.T, team *Team, text string) []string {
 	} {
 		addresses = append(addresses, space+page)
 	}
-	for _, pattern := range web.Patterns() {
+	for _, pattern := range web.Addresses() {
 		form := regexp.MustCompile("^" + regexp.MustCompile(`\{\w+\}`).ReplaceAllString(strings.TrimSuffix(pattern, "{$}"), "[^/]+") + `(\?|$)`)
 		if !slices.ContainsFunc(addresses, form.MatchString) {
 			t.Fatalf("no address stands for the page %s", pattern)

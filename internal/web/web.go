@@ -8,7 +8,9 @@ import (
 	"embed"
 	"encoding/hex"
 	"io/fs"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -35,6 +37,9 @@ type Site struct {
 var pages = map[string]func(*visit) page{}
 
 const inSpace = "/spaces/{space}"
+
+// Addresses lists the patterns of the pages' addresses.
+func Addresses() []string { return slices.Sorted(maps.Keys(pages)) }
 
 // Mount adds the pages' routes.
 func (s *Site) Mount(server *http.ServeMux) {
