@@ -184,3 +184,26 @@ func TestAnOptionalFirstArgumentCanBeLeftOut(t *testing.T) {
 		Equal(t, [2]string{post.To, post.Body}, want)
 	}
 }
+
+func TestACommandToCopyKeepsTheCallersName(t *testing.T) {
+	t.Parallel()
+	s := initialised(t, "sqlite")
+	s.Run("add", "Parser")
+	Contains(t, s.Run("next", "--as", "a"), `"WHAT YOU RAN" --as a`+"\n")
+	Contains(t, s.Run("done", "1", "Done", "--as", "a"), "`rota next --as a`")
+	Contains(t, s.Run("next", "--as", "b"), "ran|read --as b")
+	Equal(t, strings.Contains(s.As("b").Run("reject", "1", "No tests"), "--as"), false)
+}
+
+func TestOnlyTheNewestResultSaysWhereTheWorkIs(t *testing.T) {
+	t.Parallel()
+	s := initialised(t, "sqlite").As("a")
+	s.Run("add", "Parser")
+	s.Run("next")
+	for range 2 {
+		s.Run("done", "1", "Done")
+		Equal(t, strings.Count(s.Run("task", "get", "1"), "commit:"), 1)
+		Contains(t, s.As("b").Run("reject", "1", "No tests"), "rejected, so it is again claimed by a.")
+		Equal(t, strings.Count(s.Run("next"), "commit:"), 1)
+	}
+}

@@ -16,6 +16,7 @@ import (
 
 	"rota/api"
 	"rota/internal/bridge"
+	"rota/internal/core"
 	"rota/internal/local"
 	"rota/internal/render"
 	"rota/internal/version"
@@ -142,7 +143,11 @@ func isTerminal(stream any) bool {
 // text starts some text for one of the output streams.
 func (a *app) text(w io.Writer) *render.Text {
 	terminal := isTerminal(w) && !bridge.InHarness()
-	return &render.Text{Style: render.Style{Terminal: terminal, Colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}}
+	style := render.Style{Terminal: terminal, Colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	if a.as != os.Getenv("ROTA_AS") && core.CheckName("as", a.as) == nil {
+		style.As = a.as
+	}
+	return &render.Text{Style: style}
 }
 
 // print writes the result of a command that is not an operation.

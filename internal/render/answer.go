@@ -60,7 +60,9 @@ func (t *Text) nameCalls(text string) string {
 	parts := strings.Split(text, "`")
 	for i := 1; i < len(parts)-1; i += 2 {
 		if op := api.Find(parts[i]); op != nil {
-			parts[i] = t.nameOf(op)
+			if parts[i] = t.nameOf(op); op == api.Next.Spec || op == api.InboxRead.Spec || op == api.Status.Spec {
+				parts[i] += t.as() // these are whole commands
+			}
 		}
 	}
 	return strings.Join(parts, "`")
@@ -94,7 +96,15 @@ func (t *Text) Call(op *api.Spec, pairs ...any) string {
 			words = append(words, "--"+strings.ReplaceAll(field, "_", "-"), value)
 		}
 	}
-	return strings.Join(words, " ")
+	return strings.Join(words, " ") + t.as()
+}
+
+// as ends a command that is to be copied. Without it, the copy would act as someone else.
+func (t *Text) as() string {
+	if t.As == "" {
+		return ""
+	}
+	return " --as " + t.As
 }
 
 // list writes a page: a row for each item, then how many there are.

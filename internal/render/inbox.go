@@ -61,7 +61,7 @@ func (t *Text) howToAnswer(ask any) string {
 	if t.MCP {
 		return fmt.Sprintf(`ask ask=%v body="TEXT" (or do=decline|block|defer)`, ask)
 	}
-	return fmt.Sprintf(`rota ask answer %v "TEXT" (or decline, block, defer)`, ask)
+	return fmt.Sprintf(`rota ask answer %v "TEXT"%s (or decline, block, defer)`, ask, t.as())
 }
 
 // read shows new items in full. Those seen before are recalled only when nothing is new.

@@ -47,7 +47,7 @@ func (t *Text) howToCheck(task int64) {
 		t.Then(`%s check task=%d verdict=confirm|reject|pass note="WHAT YOU FOUND" method=ran|read`, lead, task)
 		return
 	}
-	t.Then(`%s rota confirm|reject %d "WHAT YOU FOUND" --method ran|read, or %s`, lead, task, t.Call(api.TaskPass.Spec, "task", task))
+	t.Then(`%s rota confirm|reject %d "WHAT YOU FOUND" --method ran|read%s, or %s`, lead, task, t.as(), t.Call(api.TaskPass.Spec, "task", task))
 }
 
 func (t *Text) terms(terms *api.Terms) {
@@ -67,7 +67,7 @@ func ReviewRule(policy api.ReviewPolicy, checks int) string {
 	case checks == 0:
 		return "Results are self-attested: accepted with no check."
 	case policy == api.OtherOperator:
-		return "A result needs " + plural(checks, "check") + " from under another operator."
+		return "A result needs " + plural(checks, "check") + " by another person or their agent."
 	}
 	return "A result needs " + plural(checks, "check") + " by another member."
 }

@@ -19,7 +19,7 @@ func init() {
 	}
 	show(api.TaskProgress, func(t *Text, out api.TaskOut) { t.Line("Noted on task %d.", out.Task.Number) })
 	show(api.TaskReject, func(t *Text, out api.TaskRejectOut) {
-		t.taskState(&out.Task)
+		t.Heading("Task %d, revision %d: rejected, so it is again %s.", out.Task.Number, out.Task.Revision, t.standing(&out.Task))
 		if len(out.Voided) > 0 {
 			t.Line("The confirmations of %s are void.", strings.Join(out.Voided, ", "))
 		}
@@ -144,7 +144,16 @@ func (t *Text) latest(task *api.Task) {
 	if task.NotesOmitted > 0 {
 		t.Line("%d earlier notes: %s", task.NotesOmitted, t.Call(api.TaskGet.Spec, "task", task.Number, "history", true))
 	}
-	for _, e := range task.Notes {
+	newest := len(task.Notes)
+	for i, e := range task.Notes {
+		if e.Kind == api.EntryResult && task.Result == nil {
+			newest = i
+		}
+	}
+	for i, e := range task.Notes {
+		if e.Kind == api.EntryResult && i < newest {
+			e.Checkout = api.Checkout{} // where the work is has been said since
+		}
 		t.entry(&e, "Earlier result")
 	}
 	if task.Result != nil {
@@ -176,6 +185,8 @@ func (t *Text) entry(e *api.TaskEntry, resultLabel string) {
 		label += fmt.Sprint(" to revision ", e.Revision)
 	case e.Kind == api.EntryHandoff:
 		label += " to " + e.Member
+	case e.Kind == api.EntryLapsed:
+		label = "The claim of " + e.Member + " lapsed"
 	case e.Member != "":
 		label += " from " + e.Member
 	case e.Method != "":

@@ -26,6 +26,7 @@ type Style struct {
 	MCP      bool // operations are tools, not commands
 	Terminal bool // a person's screen, so rows are aligned
 	Colour   bool
+	As       string // the name that the reader must repeat with each command
 }
 
 // Text is an answer being written.
