@@ -33,8 +33,8 @@ func TestWhatAnAgentReadsForItsFirstTaskByMCP(t *testing.T) {
 	// A session's briefing is the routine once more, and status.
 	total := len(listed) + 2*len(instructions) + len(m.Call("status", nil)) + len(m.Call("next", nil)) + len(m.Call("done", Args{"task": 1, "result": "Added it"}))
 	t.Logf("tools/list: %d bytes; a first task: %d", len(listed), total)
-	if len(listed) > 6000 || total > 9000 {
-		t.Errorf("tools/list is %d bytes of 6,000, and a first task %d of 9,000", len(listed), total)
+	if len(listed) > 4000 || total > 6000 {
+		t.Errorf("tools/list is %d bytes of 4,000, and a first task %d of 6,000", len(listed), total)
 	}
 	Contains(t, instructions[:min(250, len(instructions))], "next")
 
@@ -45,6 +45,15 @@ func TestWhatAnAgentReadsForItsFirstTaskByMCP(t *testing.T) {
 		Equal(t, tool.InputSchema.(map[string]any)["type"], any("object"))
 		Equal(t, tool.Annotations.ReadOnlyHint, tool.Name == "status" || tool.Name == "help")
 	}
+}
+
+func TestStatsCountAllThatAnAgentReadsByMCP(t *testing.T) {
+	t.Parallel()
+	s := initialised(t, "sqlite")
+	m := s.As("builder").MCP()
+	refusal, _ := m.Try("done", Args{"task": "one"})
+	read := mcpserver.Preface() + len(refusal) + len(m.Call("help", nil)) + len(m.Call("next", nil))
+	Equal(t, JSON[api.StatsOut](s.AsOwner(), "stats").Context.Bytes, int64(read))
 }
 
 func TestMCPForgivesASloppyModel(t *testing.T) {
@@ -64,6 +73,8 @@ func TestMCPForgivesASloppyModel(t *testing.T) {
 	Contains(t, a.Call("call", Args{"operation": "task.list", "input": Args{"ready": "false"}}), "waits for #1")
 	Contains(t, a.Call("help", nil), "task.retire")
 	Contains(t, a.Call("help", Args{"topic": "task.retire"}), "replacements")
+	Contains(t, a.Call("help", Args{"topic": "add"}), "independent_of")
+	Contains(t, a.Call("help", Args{"topic": "notice"}), "notice.verify")
 
 	text, refused = s.AsOwner().MCP().Try("call", Args{"operation": "agent.create", "input": Args{"handle": "x"}})
 	Equal(t, refused, true)

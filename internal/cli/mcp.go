@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -28,9 +29,14 @@ func (a *app) serveMCP(ctx context.Context) error {
 	options.Terminal = false // a client may share its person's terminal
 	options.Session, _ = harness.OfMCPServer(os.Getenv)
 	resident := bridge.NewResident(options)
+	var first sync.Once // only a call tells who has read the tools
 	// Each call connects afresh, so it sees a new server.
 	connect := func(ctx context.Context, req *mcp.CallToolRequest) (*bridge.Bridge, error) {
-		return resident.Open(ctx, req.Params.Meta)
+		b, err := resident.Open(ctx, req.Params.Meta)
+		if err == nil {
+			first.Do(func() { b.Shown(ctx, mcpserver.Preface()) })
+		}
+		return b, err
 	}
 	hasSpace := func() bool { _, space := options.Locate(); return space != "" }
 

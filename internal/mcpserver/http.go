@@ -16,15 +16,24 @@ import (
 // HTTP serves MCP's streamable HTTP transport, with no state between requests.
 // The space is ?space=, the Rota-Space header, or the only one that the caller sees.
 func HTTP(do api.Transport) http.Handler {
-	server := New(func(ctx context.Context, req *mcp.CallToolRequest) (*bridge.Bridge, error) {
-		header := req.Extra.Header
+	open := func(ctx context.Context, req mcp.Request) *bridge.Bridge {
+		header := req.GetExtra().Header
 		c := &client.Client{Transport: do, Credentials: httpapi.Credentials(header), Space: header.Get(api.HeaderSpace)}
 		if c.Space == "" {
 			if spaces, err := client.Call(ctx, c, api.SpaceList, api.Page{Limit: 1}); err == nil && spaces.Total == 1 {
 				c.Space = spaces.Items[0].Name
 			}
 		}
-		return &bridge.Bridge{Client: c}, nil
+		return &bridge.Bridge{Client: c}
+	}
+	server := New(func(ctx context.Context, req *mcp.CallToolRequest) (*bridge.Bridge, error) { return open(ctx, req), nil })
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if method == "tools/list" {
+				open(ctx, req).Shown(ctx, Preface())
+			}
+			return next(ctx, method, req)
+		}
 	})
 	transport := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		Stateless: true, MaxRequestBodyBytes: api.MaxLargeRequest, PropagateRequestCancellation: true,

@@ -3,6 +3,7 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"time"
@@ -49,19 +50,42 @@ func newServer(options *mcp.ServerOptions) *mcp.Server {
 func Equip(s *mcp.Server, connect Connect) {
 	for _, t := range tools() {
 		s.AddTool(t.describe(), func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			answer, err := t.answer(ctx, req, connect)
+			b, err := connect(ctx, req)
 			if err != nil {
-				text := &render.Text{Style: style}
-				text.Error(err)
-				answer = text.Part(1, MaxResult, func(int, int) string { return "The rest is cut." })
+				return result(refusal(err), true), nil
 			}
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: answer}}, IsError: err != nil}, nil
+			answer, err := t.answer(ctx, b, req.Params.Arguments)
+			if err != nil {
+				answer = refusal(err)
+			}
+			b.Shown(ctx, len(answer))
+			return result(answer, err != nil), nil
 		})
 	}
 }
 
-func (t tool) answer(ctx context.Context, req *mcp.CallToolRequest, connect Connect) (string, error) {
-	values, err := input.ParseArguments(req.Params.Arguments)
+// Preface is how many bytes a model reads before its first call: the instructions and the tools.
+func Preface() int {
+	n := len(guide.Routine(style))
+	for _, t := range tools() {
+		listed, _ := json.Marshal(t.describe()) // the SDK sends just this
+		n += len(listed)
+	}
+	return n
+}
+
+func result(text string, refused bool) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}, IsError: refused}
+}
+
+func refusal(err error) string {
+	text := &render.Text{Style: style}
+	text.Error(err)
+	return text.Part(1, MaxResult, func(int, int) string { return "The rest is cut." })
+}
+
+func (t tool) answer(ctx context.Context, b *bridge.Bridge, arguments []byte) (string, error) {
+	values, err := input.ParseArguments(arguments)
 	if err != nil {
 		return "", err
 	}
@@ -83,21 +107,15 @@ func (t tool) answer(ctx context.Context, req *mcp.CallToolRequest, connect Conn
 	if wait := reflect.ValueOf(call.In).Elem().FieldByName("Wait"); wait.IsValid() {
 		wait.SetInt(min(wait.Int(), int64(longestWait)))
 	}
-	b, err := connect(ctx, req)
-	if err != nil {
-		return "", err
-	}
 	reply, err := b.Do(ctx, call)
 	if err != nil {
 		return "", err
 	}
 	text, err := b.Text(ctx, r.op, reply, style)
-	part := text.Part(r.part, MaxResult, func(n, of int) string {
+	return text.Part(r.part, MaxResult, func(n, of int) string {
 		if r.op.Write {
 			return "The rest is cut. Read it all with call task.get, or the get or list operation of whatever this is."
 		}
 		return fmt.Sprintf("Part %d of %d. For the rest: call operation=%q with the same input and part=%d.", n, of, r.op.Name, n+1)
-	})
-	b.Shown(ctx, len(part))
-	return part, err
+	}), err
 }

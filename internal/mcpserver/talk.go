@@ -13,7 +13,7 @@ import (
 const mailBudget = 2400
 
 func inboxTool() tool {
-	t := direct(api.InboxRead.Spec, "Read your mail.", "wait")
+	t := direct(api.InboxRead.Spec, "Read your mail. wait blocks for some.", "wait")
 	t.route = func(values input.Values) (route, error) { return inboxRoute(values), nil }
 	return t
 }
@@ -26,11 +26,11 @@ func inboxRoute(values input.Values) route {
 // askTool opens an ask, or with its number moves one on.
 func askTool() tool {
 	type moveIn struct {
-		Ask  int64  `json:"ask" doc:"an ask to respond to"`
-		Do   string `json:"do" is:"enum=answer|decline|block|defer|followup" doc:"default answer"`
-		Body string `json:"body" is:"bytes=65536" doc:"the answer or reason"`
+		Ask  int64  `json:"ask"`
+		Do   string `json:"do" is:"enum=answer|decline|block|defer|followup"`
+		Body string `json:"body" is:"bytes=65536"`
 	}
-	t := direct(api.AskOpen.Spec, "Ask a member one question, or respond to an ask.", "to", "question", "task")
+	t := direct(api.AskOpen.Spec, "Ask a member one question (to, question), or answer one (ask, body).", "to", "question", "task")
 	for i := range t.fields {
 		t.fields[i].Required = false
 	}

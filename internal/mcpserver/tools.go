@@ -11,7 +11,9 @@ import (
 )
 
 // tool is one MCP tool. Every agent reads its description and fields in every
-// session, so it shows only the everyday ones; it takes the others too.
+// session, so it shows only the everyday ones; it takes the others too. The
+// description explains the fields whose names do not, in a third of the bytes
+// that a description for each would take.
 type tool struct {
 	name, description string
 	fields            []input.Field
@@ -30,14 +32,14 @@ type route struct {
 
 func tools() []tool {
 	return []tool{
-		direct(api.Next.Spec, "Get your next job: work, check, upkeep or stop.", "job", "tag", "task", "wait"),
-		direct(api.TaskDone.Spec, "Finish the task that you hold.", "task", "result", "verified", "assumed", "revision"),
+		direct(api.Next.Spec, "Get your next job, narrowed by job, tag or task. wait blocks for one, e.g. 30s.", "job", "tag", "task", "wait"),
+		direct(api.TaskDone.Spec, "Finish your task. result: what you did. verified: what you ran. assumed: what you did not check.", "task", "result", "verified", "assumed", "revision"),
 		checkTool(),
-		direct(api.PostSend.Spec, "Post to a member or a channel. The whole space can read it.", "body", "to", "reply_to", "task"),
+		direct(api.PostSend.Spec, "Write to a member, a task or everyone; the whole space can read it. reply_to: a post.", "body", "to", "reply_to", "task"),
 		askTool(),
 		inboxTool(),
-		direct(api.Status.Spec, "Who you are, what you hold and owe, and what to do next."),
-		direct(api.TaskAdd.Spec, "Add a task to the plan.", "title", "body", "criteria", "after"),
+		direct(api.Status.Spec, "Who you are, what you hold and owe, what to do next."),
+		addTool(),
 		helpTool(),
 		callTool(),
 	}
@@ -48,7 +50,11 @@ func (t tool) describe() *mcp.Tool {
 	if !t.readOnly {
 		annotations.DestructiveHint = &t.destructive
 	}
-	return &mcp.Tool{Name: t.name, Description: t.description, InputSchema: input.Schema(t.fields, false), Annotations: annotations}
+	schema := input.Schema(t.fields, false)
+	for _, property := range schema.Properties {
+		property.Description = ""
+	}
+	return &mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: annotations}
 }
 
 // direct is the tool for one operation.
@@ -78,14 +84,22 @@ func take(values input.Values, names ...string) input.Values {
 	return taken
 }
 
+func addTool() tool {
+	t := direct(api.TaskAdd.Spec, "Add a task. criteria: how to check it. after: tasks that it needs. paths: files that it changes.",
+		"title", "body", "criteria", "after", "paths")
+	// Only in a plan can a task be named by a key, and Gemini CLI holds its model to the schema.
+	t.fields[slices.IndexFunc(t.fields, func(f input.Field) bool { return f.Name == "after" })].Kind = input.Integer
+	return t
+}
+
 func checkTool() tool {
 	type verdictIn struct {
-		Verdict string `json:"verdict" is:"required,enum=confirm|reject|pass" doc:"pass if you cannot judge it"`
-		Note    string `json:"note" doc:"what you found; needed to reject"`
+		Verdict string `json:"verdict" is:"required,enum=confirm|reject|pass"`
+		Note    string `json:"note"`
 	}
 	method := input.Fields(reflect.TypeFor[api.Check]())[0]
 	return tool{
-		name: "check", description: "Give your verdict on another's result.",
+		name: "check", description: "Judge another's result, or pass if you cannot. note: what you found.",
 		fields: slices.Concat(input.Fields(api.TaskPass.In), input.Fields(reflect.TypeFor[verdictIn]()), []input.Field{method}),
 		route: func(values input.Values) (route, error) {
 			if reason, given := take(values, "reason")["reason"]; given && reason != "" && reason != nil {
@@ -108,13 +122,13 @@ func checkTool() tool {
 
 func callTool() tool {
 	type callIn struct {
-		Operation string `json:"operation" is:"required" doc:"such as task.get"`
-		Part      int    `json:"part" doc:"of a long answer"`
+		Operation string `json:"operation" is:"required"`
+		Part      int    `json:"part"`
 	}
 	fields := input.Fields(reflect.TypeFor[callIn]())
 	return tool{
-		name: "call", description: "Run any operation that help lists.", destructive: true,
-		fields: []input.Field{fields[0], {Name: "input", Kind: input.String, Doc: "a JSON object"}, fields[1]},
+		name: "call", description: "Run any operation from help, such as task.get. input: a JSON object.", destructive: true,
+		fields: []input.Field{fields[0], {Name: "input", Kind: input.String}, fields[1]},
 		route: func(values input.Values) (route, error) {
 			in, err := own[callIn](take(values, "operation", "part"))
 			if err != nil {
