@@ -26,6 +26,7 @@ type Server struct {
 	t        testing.TB
 	mu       sync.Mutex
 	main     []Step
+	rest     Step // answers once a script has run out
 	branches []*branch
 	requests []Request
 	recorded chan struct{} // closed and replaced at each request
@@ -39,7 +40,7 @@ type branch struct {
 
 // Start serves on loopback until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{t: t, recorded: make(chan struct{})}
+	s := &Server{t: t, rest: Say("done"), recorded: make(chan struct{})}
 	listener := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(func() {
 		listener.CloseClientConnections()
@@ -54,6 +55,22 @@ func (s *Server) Script(steps ...Step) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.main = append(s.main, steps...)
+}
+
+// Steer makes each request that has no step wait for an answer from the test, so that a
+// test of several agents can be written in the order in which things happen.
+func (s *Server) Steer() chan<- Step {
+	steps := make(chan Step)
+	s.t.Cleanup(func() { close(steps) })
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rest = func(r Request) Reply {
+		if step, open := <-steps; open {
+			return step(r)
+		}
+		return Reply{Text: "done"}
+	}
+	return steps
 }
 
 // Branch scripts the conversation in which the user, or a parent agent, said prompt.
@@ -148,7 +165,7 @@ func (s *Server) record(request *Request) Step {
 	close(s.recorded)
 	s.recorded = make(chan struct{})
 	if len(*steps) == 0 {
-		return Say("done")
+		return s.rest
 	}
 	step := (*steps)[0]
 	*steps = (*steps)[1:]

@@ -26,7 +26,9 @@ func HTTP(do api.Transport) http.Handler {
 		}
 		return &bridge.Bridge{Client: c}
 	}
-	server := New(func(ctx context.Context, req *mcp.CallToolRequest) (*bridge.Bridge, error) { return open(ctx, req), nil })
+	server := New(func(ctx context.Context, req *mcp.CallToolRequest) (*bridge.Bridge, error) {
+		return open(ctx, req), nil
+	})
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			if method == "tools/list" {
