@@ -20,7 +20,6 @@ var (
 	only     = flag.String("only", "", "run only these parts, separated by commas")
 	duration = flag.Duration("duration", 4*time.Second, "how long each load runs")
 	rows     = flag.Int("rows", 1_000_000, "tasks in the large space")
-	surveyed = flag.String("survey", "", "sqlite or postgres: time every operation and page there, in place of the targets")
 	waiters  = flag.Int("waiters", 10_000, "members that wait at once")
 )
 
@@ -52,10 +51,6 @@ func main() {
 	}
 
 	fmt.Printf("%d cores, %s, %s\n\n", runtime.NumCPU(), runtime.GOARCH, runtime.Version())
-	if *surveyed != "" {
-		survey(*surveyed)
-		return
-	}
 	fmt.Print("| Measure | rota | Beside | Ratio | Target | |\n|---|---|---|---|---|---|\n")
 	for _, part := range parts {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), part.name) {
