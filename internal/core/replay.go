@@ -25,12 +25,12 @@ func (c *Call) replays() map[string]map[string]Replay {
 	return store.Memo(c.Tx, "replays", func() map[string]map[string]Replay { return map[string]map[string]Replay{} })
 }
 
-// FindReplay looks up one of the caller's idempotency keys. The same query
-// looks up the upcoming keys, for the requests that share the transaction.
-func (c *Call) FindReplay(key string, upcoming func() []string) (r Replay, found bool) {
+// FindReplay looks up the idempotency key that the caller's write was queued
+// with. The same query serves the requests that share the transaction.
+func (c *Call) FindReplay(key string) (r Replay, found bool) {
 	known := c.replays()
 	if _, looked := known[key]; !looked {
-		keys := append(upcoming(), key)
+		keys := c.GroupKeys()
 		for _, k := range keys {
 			known[k] = nil
 		}

@@ -98,16 +98,13 @@ func (c *call) abandon(ctx context.Context) {
 
 // attempt runs the rule once, after any write that must come before it.
 func (c *call) attempt(ctx context.Context) error {
-	transact := c.store.Read
-	if c.op.Write {
-		transact = c.store.Write
-	}
-	if c.inputHash != nil {
-		c.queuedKeys.add(c.space, c.req.IdempotencyKey)
-		defer c.queuedKeys.remove(c.space, c.req.IdempotencyKey)
-	}
 	for {
-		err := transact(ctx, c.space, c.within)
+		var err error
+		if c.op.Write {
+			err = c.store.WriteKeyed(ctx, c.space, c.req.IdempotencyKey, c.within)
+		} else {
+			err = c.store.Read(ctx, c.space, c.within)
+		}
 		switch errand, isErrand := errors.AsType[core.Errand](err); {
 		case isErrand:
 			err, c.errandDone = errand(ctx), true

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"reflect"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,14 +22,13 @@ import (
 
 // Dispatcher runs operations on a store.
 type Dispatcher struct {
-	store      *store.Store
-	handlers   service.Handlers
-	limits     *rateLimits
-	metrics    *metrics.Set
-	machine    string
-	spaceIDs   sync.Map
-	queuedKeys queuedKeys
-	visitors   *lru.Cache[visitorKey, *visitor]
+	store    *store.Store
+	handlers service.Handlers
+	limits   *rateLimits
+	metrics  *metrics.Set
+	machine  string
+	spaceIDs sync.Map
+	visitors *lru.Cache[visitorKey, *visitor]
 
 	// A stepped clock's jumps are not downtime.
 	steppedClock bool
@@ -57,7 +55,6 @@ func New(ctx context.Context, s *store.Store, o Options) (*Dispatcher, error) {
 		store: s, handlers: o.Handlers, limits: newRateLimits(o.RateLimit), metrics: o.Metrics, machine: o.Machine,
 		steppedClock: o.SteppedClock, closing: make(chan struct{}),
 	}
-	d.queuedKeys.bySpace = map[int64]map[string]struct{}{}
 	d.visitors, _ = lru.New[visitorKey, *visitor](remembered) // fails only for a size under 1
 	d.metrics.NewGauge("rota_waiting_calls", func() float64 { return float64(d.waiting.Load()) })
 	d.metrics.NewGauge("rota_queued_writes", func() float64 { return float64(s.Queued()) })
@@ -103,7 +100,10 @@ func (d *Dispatcher) do(ctx context.Context, req api.Request, values input.Value
 	if req.Input = nil; !op.InSpace() {
 		req.Space = ""
 	}
-	c.req, c.deadline = req, started.Add(waitOf(c.in))
+	c.req, c.deadline = req, started
+	if wait := input.WaitOf(c.in); wait != nil {
+		c.deadline = started.Add(wait.Std())
+	}
 
 	reply, err := c.run(ctx)
 	outcome := "OK"
@@ -116,14 +116,6 @@ func (d *Dispatcher) do(ctx context.Context, req api.Request, values input.Value
 		d.metrics.GetOrCreateFloatCounter(`rota_call_seconds_total{operation="` + op.Name + `"}`).Add(time.Since(started).Seconds())
 	}
 	return reply, err
-}
-
-// waitOf reads the field `wait`, which makes any operation one that can block.
-func waitOf(in any) time.Duration {
-	if field := reflect.ValueOf(in).Elem().FieldByName("Wait"); field.IsValid() {
-		return time.Duration(field.Int())
-	}
-	return 0
 }
 
 var errClosing = errors.New("the server is stopping")

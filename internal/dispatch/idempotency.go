@@ -5,48 +5,12 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
-	"maps"
-	"slices"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 
 	"rota/api"
 	"rota/internal/core"
 )
-
-// queuedKeys holds the keys of writes on their way to each space's writer. It is
-// only a hint of what to look up together.
-type queuedKeys struct {
-	mu      sync.Mutex
-	bySpace map[int64]map[string]struct{}
-}
-
-func (q *queuedKeys) add(space int64, key string) {
-	const most = 255
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if q.bySpace[space] == nil {
-		q.bySpace[space] = map[string]struct{}{}
-	}
-	if len(q.bySpace[space]) < most {
-		q.bySpace[space][key] = struct{}{}
-	}
-}
-
-func (q *queuedKeys) remove(space int64, key string) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	if delete(q.bySpace[space], key); len(q.bySpace[space]) == 0 {
-		delete(q.bySpace, space)
-	}
-}
-
-func (q *queuedKeys) list(space int64) []string {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return slices.Collect(maps.Keys(q.bySpace[space]))
-}
 
 // expectOnce does what once needs and the writer need not wait for.
 func (c *call) expectOnce() {
@@ -63,7 +27,7 @@ func (c *call) expectOnce() {
 // the same transaction.
 func (c *call) once(rc *core.Call) error {
 	key := c.req.IdempotencyKey
-	if first, found := rc.FindReplay(key, func() []string { return c.queuedKeys.list(c.space) }); found {
+	if first, found := rc.FindReplay(key); found {
 		return c.replay(first)
 	}
 

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"reflect"
+
 	"rota/api"
 	"rota/internal/suggest"
 )
@@ -19,6 +21,15 @@ func Operation(name string) (*api.Spec, error) {
 		return nil, err.WithFix("Did you mean `%s`?", nearest).With("nearest", nearest)
 	}
 	return nil, err
+}
+
+// WaitOf points to a bound input's field `wait`, which makes any operation one
+// that can block. It is nil if there is none.
+func WaitOf(in any) *api.Duration {
+	if field := reflect.ValueOf(in).Elem().FieldByName("Wait"); field.IsValid() {
+		return field.Addr().Interface().(*api.Duration)
+	}
+	return nil
 }
 
 // RequestTooLarge refuses a request over the operation's limit.

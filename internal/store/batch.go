@@ -20,6 +20,8 @@ type batch struct {
 	writable bool
 	err      error // the first database failure, which dooms the batch
 
+	upcoming []*write // the current request and those after it
+
 	pending []statement
 	mark    int         // where in pending the current request starts
 	saved   bool        // the current request has a savepoint

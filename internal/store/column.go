@@ -23,6 +23,8 @@ func toColumn(arg any) (any, error) {
 		return *v, nil
 	case *time.Time:
 		return toColumn(*v)
+	case *[]byte:
+		return toColumn(*v)
 	case []byte:
 		if v == nil {
 			return []byte{}, nil
@@ -39,12 +41,15 @@ func toColumn(arg any) (any, error) {
 		}
 		return v.UnixMicro(), nil
 	case jsonColumn:
+		if list := reflect.Indirect(reflect.ValueOf(v.value)); list.Kind() == reflect.Slice && list.Len() == 0 {
+			return "[]", nil // as most lists are
+		}
 		text, err := json.Marshal(v.value, json.Deterministic(true))
 		return string(text), err
 	}
-	switch v := reflect.ValueOf(arg); {
-	case v.Kind() == reflect.Pointer: // so that one list of fields can serve Scan and Exec
-		return toColumn(v.Elem().Interface())
+	switch v := reflect.Indirect(reflect.ValueOf(arg)); { // a pointer lets one list of fields serve Scan and Exec
+	case v.Kind() == reflect.Bool:
+		return toColumn(v.Bool())
 	case v.CanInt():
 		return v.Int(), nil
 	case v.Kind() == reflect.String:

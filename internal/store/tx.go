@@ -32,16 +32,17 @@ func (tx *Tx) Exec(sql string, args ...any) { tx.batch.queue(&tx.batch.pending, 
 // that an update names, changed or not. With a zero before, it writes them all.
 func (tx *Tx) Update(table, columns string, values []any, before Row, where string, args ...any) Row {
 	now := tx.batch.statement("", values).args
-	var set strings.Builder
-	var changed []any
-	for i, column := range strings.Split(columns, ",") {
-		if before.values == nil || before.values[len(before.values)-len(now)+i] != now[i] {
-			set.WriteString("," + column + " = ?")
-			changed = append(changed, now[i])
+	sql := append(make([]byte, 0, 512), "UPDATE "+table+" SET "...)
+	changed := make([]any, 0, len(now)+len(args))
+	for i, value := range now {
+		var column string
+		column, columns, _ = strings.Cut(columns, ",")
+		if before.values == nil || before.values[len(before.values)-len(now)+i] != value {
+			sql, changed = append(append(sql, column...), " = ?,"...), append(changed, value)
 		}
 	}
-	if changed != nil {
-		tx.Exec("UPDATE "+table+" SET "+set.String()[1:]+" WHERE "+where, append(changed, args...)...)
+	if len(changed) > 0 {
+		tx.Exec(string(sql[:len(sql)-1])+" WHERE "+where, append(changed, args...)...)
 	}
 	return Row{now, tx.batch}
 }

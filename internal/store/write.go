@@ -15,6 +15,7 @@ const groupTime = 100 * time.Millisecond
 type write struct {
 	ctx   context.Context // only asked whether the caller has left; never given to SQL
 	space int64
+	key   string
 	fn    func(*Tx) error
 	err   error
 	done  chan struct{}
@@ -24,12 +25,28 @@ type write struct {
 // durable. If fn returns an error, it has no effect. It may be run twice, so it
 // must change nothing outside the transaction but its own results.
 func (s *Store) Write(ctx context.Context, space int64, fn func(*Tx) error) error {
-	w := &write{ctx: ctx, space: space, fn: fn, done: make(chan struct{})}
+	return s.WriteKeyed(ctx, space, "", fn)
+}
+
+// WriteKeyed is Write for a call with an idempotency key, which GroupKeys lists.
+func (s *Store) WriteKeyed(ctx context.Context, space int64, key string, fn func(*Tx) error) error {
+	w := &write{ctx: ctx, space: space, key: key, fn: fn, done: make(chan struct{})}
 	if err := s.enqueue(w); err != nil {
 		return err
 	}
 	<-w.done
 	return w.err
+}
+
+// GroupKeys lists the keys of the space's writes that have yet to run in this
+// transaction, the current one included, so that one query can look them all up.
+func (tx *Tx) GroupKeys() (keys []string) {
+	for _, w := range tx.batch.upcoming {
+		if w.space == tx.Space && w.key != "" {
+			keys = append(keys, w.key)
+		}
+	}
+	return keys
 }
 
 // settle answers the first writes of a group, and returns how many. After a
@@ -60,6 +77,7 @@ func (s *Store) commit(group []*write) ([]*write, error) {
 	started := time.Now()
 	for i, w := range group {
 		if w.err = w.ctx.Err(); w.err == nil && b.err == nil {
+			b.upcoming = group[i:]
 			w.err = b.request(w.space, w.fn)
 		}
 		if time.Since(started) > groupTime {

@@ -3,10 +3,12 @@ package journal
 import (
 	"bytes"
 	"fmt"
+	"time"
 
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/signing"
+	"rota/internal/store"
 )
 
 // CheckpointEvery bounds the events that signing the present has to read.
@@ -27,33 +29,43 @@ func OpenCheckpoint(note, key string) (size int64, root string, err error) {
 // Present signs the journal as it stands. It is Verified if the events since
 // the last stored checkpoint still form a chain.
 func Present(c *core.Call) api.Checkpoint {
-	present, _ := sign(c)
-	return present
-}
-
-func sign(c *core.Call) (api.Checkpoint, *Tree) {
-	var size int64
-	var peaks []byte
-	c.Get(`SELECT size, peaks FROM checkpoints WHERE space = ? ORDER BY size DESC LIMIT 1`, c.Space).Scan(&size, &peaks)
-	tree, whole := resume(size, peaks), true
+	tree, whole := lastTree(c), true
 	var last Record
-	for _, row := range c.Query(`SELECT seq, type, at, actor, subject, facts, digest, hash FROM events WHERE space = ? AND seq >= ? ORDER BY seq`, c.Space, size) {
+	for _, row := range c.Query(`SELECT seq, type, at, actor, subject, facts, digest, hash FROM events WHERE space = ? AND seq >= ? ORDER BY seq`, c.Space, tree.Size) {
 		var r Record
-		if row.Scan(&r.Seq, &r.Type, &r.At, &r.Actor, &r.Subject, &r.Facts, &r.Digest, &r.Hash); r.Seq > size {
+		if row.Scan(&r.Seq, &r.Type, &r.At, &r.Actor, &r.Subject, &r.Facts, &r.Digest, &r.Hash); r.Seq > tree.Size {
 			whole = whole && bytes.Equal(r.Hash, r.Chain(last.Hash))
 			tree.Add(r.Hash)
 		}
 		last = r
 	}
+	present := sign(c, tree, last.At)
+	present.Verified = whole
+	return present
+}
+
+// lastTree is the tree of the last stored checkpoint.
+func lastTree(c *core.Call) *Tree {
+	var size int64
+	var peaks []byte
+	c.Get(`SELECT size, peaks FROM checkpoints WHERE space = ? ORDER BY size DESC LIMIT 1`, c.Space).Scan(&size, &peaks)
+	return resume(size, peaks)
+}
+
+func sign(c *core.Call, tree *Tree, at time.Time) api.Checkpoint {
 	signer, root := signing.NewSigner(c.Tx), tree.Root()
 	return api.Checkpoint{
-		Size: tree.Size, At: last.At, Root: root, Key: signer.PublicKey, Verified: whole,
+		Size: tree.Size, At: at, Root: root, Key: signer.PublicKey,
 		Note: signer.Note(fmt.Sprintf(checkpointText, core.LoadSpace(c.Tx).Name, tree.Size, root)),
-	}, tree
+	}
 }
 
 func keepCheckpoint(c *core.Call) {
-	present, tree := sign(c)
+	tree := lastTree(c)
+	for _, hash := range store.Column[[]byte](c.Tx, `SELECT hash FROM events WHERE space = ? AND seq > ? ORDER BY seq`, c.Space, tree.Size) {
+		tree.Add(hash)
+	}
+	present := sign(c, tree, c.Now)
 	c.Exec(`INSERT INTO checkpoints (space, size, at, key, note, peaks) VALUES (?, ?, ?, ?, ?, ?)`,
 		c.Space, present.Size, present.At, present.Key, present.Note, tree.Peaks())
 }

@@ -11,6 +11,7 @@ import (
 	"rota/internal/core/journal"
 	"rota/internal/core/member"
 	"rota/internal/core/reservation"
+	"rota/internal/store"
 )
 
 // MaxClaims is the most tasks that one member can take.
@@ -18,7 +19,8 @@ const MaxClaims = 3
 
 // HeldBy loads the tasks that a member holds.
 func HeldBy(c *core.Call, handle string) []*Task {
-	return Select(c, `holder = ? AND holder <> '' ORDER BY number`, handle)
+	// Asking for numbers is cheap, and whoever calls next mostly holds nothing.
+	return LoadAll(c, store.Column[int64](c.Tx, `SELECT number FROM tasks WHERE space = ? AND holder = ? AND holder <> ''`, c.Space, handle))
 }
 
 // HandedOffTo loads the tasks whose holders offer them to a member.

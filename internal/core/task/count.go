@@ -12,6 +12,7 @@ import (
 // Besides the states, these are counted.
 const (
 	countReady    = "ready"
+	countAssigned = "assigned" // and ready
 	countDeferred = "deferred"
 )
 
@@ -67,6 +68,9 @@ func (f *filing) tally(c *core.Call, by int64) {
 		if f.deferred {
 			c.Bump(counter(countDeferred, tag), by)
 		}
+	}
+	if f.ready && f.assignee != "" {
+		c.Bump(counter(countAssigned, ""), by)
 	}
 }
 

@@ -40,7 +40,11 @@ func anyTask(*Task) bool { return true }
 // FirstReady finds what TakeReady would take among the wanted tasks, and changes nothing.
 func FirstReady(c *core.Call, tag string, wanted func(*Task) bool) *Task {
 	const next = ` AND ready = 1 AND assignee = ? AND (priority, number) > (?, ?) ORDER BY priority, number LIMIT ?`
-	for _, assignee := range []string{c.Me(), ""} {
+	assignees := []string{c.Me(), ""}
+	if c.Count(counter(countAssigned, "")) == 0 {
+		assignees = assignees[1:]
+	}
+	for _, assignee := range assignees {
 		t := firstOf(func(last *Task, limit int) []*Task {
 			if tag == "" {
 				return selectFrom(c, `tasks WHERE space = ?`+next, []any{c.Space, assignee, last.Priority, last.Number, limit})

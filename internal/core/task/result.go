@@ -30,6 +30,7 @@ func Finish(c *core.Call, in *api.TaskDoneIn) (*Task, error) {
 	if t.Upkeep != "" {
 		return t, t.finishChore(c, in)
 	}
+	dependants := t.Dependants(c) // before any write, which spares a savepoint
 	result, err := resultOf(c, t, in)
 	if err != nil {
 		return nil, err
@@ -39,7 +40,7 @@ func Finish(c *core.Call, in *api.TaskDoneIn) (*Task, error) {
 	t.Result, t.ResultEntry, t.DoneAt, t.ClaimRevision = &result, result.ID, c.Now, t.Revision
 	t.cite(c, in.Evidence)
 	if t.settle(c); t.State == api.TaskIsDone {
-		Advanced(c, t, linkedTo(c, linkAfter, t.Number))
+		Advanced(c, t, dependants)
 	}
 	return t, nil
 }

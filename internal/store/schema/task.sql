@@ -39,7 +39,6 @@ CREATE INDEX tasks_to_check ON tasks (space, done_at, number) WHERE state = 'don
 CREATE INDEX tasks_by_holder ON tasks (space, holder, number) WHERE holder <> '';
 CREATE INDEX tasks_by_assignee ON tasks (space, assignee) WHERE assignee <> '' AND state IN ('open', 'claimed', 'done');
 CREATE INDEX tasks_deferred ON tasks (space, deferred_until) WHERE deferred = 1;
-CREATE INDEX tasks_rejected ON tasks (space, number) WHERE rejections >= 3;
 CREATE UNIQUE INDEX tasks_by_source ON tasks (space, source) WHERE source <> '';
 CREATE INDEX tasks_ready_again ON tasks (space, ready, last_holder) WHERE ready = 1 AND last_holder <> '';
 -- A task leaves these two when a review names it, so that next reads one entry of each.
