@@ -37,9 +37,11 @@ type NextOut struct {
 type Prerequisite struct {
 	Task int64 `json:"task"`
 	Quote
-	Review Review `json:"review,omitzero"`
-	Commit string `json:"commit,omitzero"`
-	Branch string `json:"branch,omitzero"`
+	Review  Review `json:"review,omitzero"`
+	Commit  string `json:"commit,omitzero"`
+	Branch  string `json:"branch,omitzero"`
+	Diff    string `json:"diff,omitzero"`    // the attachment with what was not committed
+	Drifted bool   `json:"drifted,omitzero"` // a pull request that it cites has moved on
 }
 
 // Terms are the conditions under which work in a space is done.

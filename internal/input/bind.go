@@ -208,7 +208,7 @@ func expand(f Field, items []any) (all []any) {
 		switch {
 		case isText && strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &inner) == nil:
 			all = append(all, inner...)
-		case isText && (f.Kind == Integer || f.Enum != nil || f.Type == reflect.TypeFor[api.TaskRef]()):
+		case isText && (f.Kind == Integer || f.Enum != nil || f.Name == "tags" || f.Type == reflect.TypeFor[api.TaskRef]()):
 			for part := range strings.SplitSeq(text, ",") {
 				all = append(all, strings.TrimSpace(part))
 			}

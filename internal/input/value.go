@@ -68,7 +68,7 @@ func (b binder) coerce(f Field, value any) any {
 	}
 	switch f.Kind {
 	case Integer:
-		if n, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(text), "#"), 10, 64); err == nil {
+		if n, err := strconv.ParseInt(bareNumber(f, text), 10, 64); err == nil {
 			return float64(n)
 		}
 	case Number:
@@ -85,6 +85,20 @@ func (b binder) coerce(f Field, value any) any {
 		}
 	}
 	return value
+}
+
+// bareNumber drops what rota itself writes before a number: #12, post:40, p1.
+func bareNumber(f Field, text string) string {
+	prefix := f.Name + ":"
+	switch f.Name {
+	case "sources", "reply_to", "thread":
+		prefix = "post:"
+	case "gates":
+		prefix = "gate:"
+	case "priority":
+		prefix = "p"
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(text)), "#"), prefix)
 }
 
 func checkString(f Field, s, path string) error {

@@ -74,12 +74,15 @@ func (t *Task) entries(c *core.Call, first int64) []api.TaskEntry {
 }
 
 // Prerequisites gives the headline of each result that the task builds on.
-func (t *Task) Prerequisites(c *core.Call) (all []api.Prerequisite) {
-	for _, p := range LoadAll(c, t.After) {
+func (t *Task) Prerequisites(c *core.Call) []api.Prerequisite { return resultLines(c, t.After) }
+
+func resultLines(c *core.Call, numbers []int64) (all []api.Prerequisite) {
+	for _, p := range LoadAll(c, numbers) {
 		line := api.Prerequisite{Task: p.Number, Review: p.Review, Quote: api.Quote{Byline: p.Byline, Text: p.Title}}
 		var result api.TaskEntry
 		if p.ResultEntry != 0 && c.Get(`SELECT entry FROM task_entries WHERE space = ? AND task = ? AND id = ?`, c.Space, p.Number, p.ResultEntry).Scan(store.JSON(&result)) {
-			line.Quote, line.Commit, line.Branch = result.Quote, result.Commit, result.Branch
+			line.Quote, line.Commit, line.Branch, line.Diff = result.Quote, result.Commit, result.Branch, result.Diff
+			line.Drifted = len(p.drift(c, &result)) > 0
 		}
 		line.Text = core.Headline(line.Text)
 		all = append(all, line)
