@@ -36,8 +36,9 @@ type Invite struct {
 // JoinRequest is an outsider's wish to become a member.
 type JoinRequest struct {
 	Identity
-	At   time.Time `json:"at"`
-	Note Quote     `json:"note"`
+	InvitedBy string    `json:"invited_by,omitzero"` // whose link created this person, or this agent's operator
+	At        time.Time `json:"at"`
+	Note      Quote     `json:"note"`
 }
 
 // Inputs and outputs of the operations on invites and requests.

@@ -28,6 +28,15 @@ func (i Identity) Answerable() string {
 	return i.Operator
 }
 
+// Origin says in words that a link of inviter's created the person who answers
+// for the identity; with no inviter, nothing.
+func (i Identity) Origin(inviter string) string {
+	if inviter == "" {
+		return ""
+	}
+	return i.Answerable() + " was created by an invite of " + inviter
+}
+
 // Byline labels text that the identity wrote.
 func (i Identity) Byline() Byline { return Byline{Author: i.Handle, AuthorKind: i.Kind} }
 
@@ -40,8 +49,15 @@ type Token struct {
 	Scopes    []string  `json:"scopes,omitzero"`
 	Parent    int64     `json:"parent,omitzero"` // the token that it was narrowed from, and ends with
 	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"` // only a browser's does, and those narrowed from it
 	RevokedAt time.Time `json:"revoked_at,omitzero"`
 }
+
+// BrowserTokenLifetime is how long a browser stays signed in.
+const BrowserTokenLifetime = 30 * 24 * time.Hour
+
+// Expired reports whether the token's time is up.
+func (t Token) Expired(now time.Time) bool { return !t.ExpiresAt.IsZero() && !now.Before(t.ExpiresAt) }
 
 // Inputs and outputs of the operations on identities and tokens.
 type (
@@ -88,7 +104,7 @@ var (
 		Write: true, Who: People, Secret: true, Args: []string{"handle"}, Example: "builder --scopes read --label dashboard",
 	})
 	TokenList = declare[Page, List[Token]](Spec{
-		Name: "token.list", Summary: "List your tokens and your agents', without their secrets.",
+		Name: "token.list", Summary: "List your tokens and your agents', without their secrets; the server's owner sees everyone's.",
 	})
 	TokenRevoke = declare[TokenIn, TokenOut](Spec{
 		Name: "token.revoke", Summary: "Revoke a token at once.",

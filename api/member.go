@@ -60,6 +60,8 @@ type (
 	}
 	MemberOut struct {
 		Member Member `json:"member"`
+		// InvitedBy is, on admission, whose link created this person, or this agent's operator.
+		InvitedBy string `json:"invited_by,omitzero"`
 		// Agents are those of a person's that lost their role along with the person.
 		Agents []string `json:"agents,omitzero"`
 	}

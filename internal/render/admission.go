@@ -29,7 +29,9 @@ func init() {
 		t.Line("%s has asked to join, and is a member once an admin approves.", out.Request.Handle)
 	})
 	show(api.RequestList, func(t *Text, page api.List[api.JoinRequest]) {
-		list(t, page, "requests", func(r api.JoinRequest) { t.Row(r.Note, who(r.Identity), "asked "+t.when(r.At)) })
+		list(t, page, "requests", func(r api.JoinRequest) {
+			t.Row(r.Note, who(r.Identity), phrase("asked "+t.when(r.At), r.Origin(r.InvitedBy)))
+		})
 	})
 	show(api.RequestApprove, (*Text).memberChanged)
 	show(api.RequestDecline, func(t *Text, out api.JoinRequestOut) { t.Line("The request of %s is declined.", out.Request.Handle) })

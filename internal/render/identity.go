@@ -33,8 +33,11 @@ func (t *Text) newToken(out api.NewTokenOut) {
 
 func (t *Text) tokenRow(token api.Token) {
 	state := "made " + t.when(token.CreatedAt)
-	if !token.RevokedAt.IsZero() {
+	switch {
+	case !token.RevokedAt.IsZero():
 		state = "revoked " + t.when(token.RevokedAt)
+	case !token.ExpiresAt.IsZero():
+		state = "until " + t.when(token.ExpiresAt)
 	}
 	t.Row(api.Quote{Text: token.Label}, fmt.Sprint(token.ID), token.Handle, state, strings.Join(token.Spaces, ","), strings.Join(token.Scopes, ","))
 }

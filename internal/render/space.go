@@ -14,9 +14,9 @@ func init() {
 	show(api.SpaceCreate, (*Text).spaceSummary)
 	show(api.SpaceGet, (*Text).space)
 	show(api.SpaceSet, (*Text).space)
-	for _, op := range []api.Op[api.MemberIn, api.SpaceOut]{api.SpaceTransfer, api.StewardAdd, api.StewardRemove} {
-		show(op, (*Text).spaceSummary)
-	}
+	show(api.SpaceTransfer, (*Text).spaceSummary)
+	show(api.StewardAdd, (*Text).spaceSummary)
+	show(api.StewardRemove, (*Text).spaceSummary)
 	show(api.SpaceChange, (*Text).spaceSummary)
 	show(api.SpaceArchive, (*Text).spaceSummary)
 	show(api.SpaceUnarchive, (*Text).spaceSummary)
@@ -75,6 +75,9 @@ func (t *Text) space(out api.SpaceOut) {
 
 func (t *Text) memberChanged(out api.MemberOut) {
 	t.Line("%s is %s.", who(out.Member.Identity), standing(out.Member.Role))
+	if out.InvitedBy != "" {
+		t.Line("%s. rota counts them as two people.", out.Member.Origin(out.InvitedBy))
+	}
 	t.agentsToo(out.Agents)
 }
 

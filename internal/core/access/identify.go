@@ -52,7 +52,7 @@ func identify(tx *store.Tx, creds api.Credentials) (caller, holder core.Caller, 
 	}
 	var ok bool
 	if holder.Identity, holder.Token, ok = identity.Authenticate(tx, creds.Token); !ok {
-		return caller, holder, api.Errorf(api.Unauthenticated, "the token is missing, unknown or revoked").
+		return caller, holder, api.Errorf(api.Unauthenticated, "the token is missing, unknown, expired or revoked").
 			WithFix("Send a valid token as Authorization: Bearer TOKEN, or in ROTA_TOKEN.")
 	}
 	membership, _ := member.Find(tx, holder.Handle)

@@ -153,3 +153,25 @@ func TestARequestWaitsForAnAdmin(t *testing.T) {
 		Equal(t, Do(team.Owner, api.RequestList, api.Page{}).Total, 0)
 	})
 }
+
+func TestAnAdminLearnsWhoseLinkCreatedAnApplicant(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		Do(team.Owner, api.SpaceChange, api.SpaceChangeIn{JoinPolicy: api.JoinByRequest})
+		writer := team.Person("writer", api.Writer)
+		writer.Space = Do(writer, api.SpaceCreate, api.SpaceCreateIn{Name: "own"}).Space.Name
+		link := Do(writer, api.InviteCreate, api.InviteCreateIn{Kind: api.Person}).Link
+		double := team.WithToken(Do(team.WithToken(""), api.InviteAccept, accept(link, "double")).Token)
+		Do(double.Agent("proxy", ""), api.SpaceJoin, api.SpaceJoinIn{})
+
+		Equal(t, Do(team.Owner, api.SpaceAttention, api.Page{}).Items[0].What, "proxy asks to join; double was created by an invite of writer")
+		Equal(t, Do(team.Owner, api.RequestList, api.Page{}).Items[0].InvitedBy, "writer")
+		Equal(t, Do(team.Owner, api.MemberAdd, api.MemberAddIn{Handle: "double"}).InvitedBy, "writer")
+	})
+}
+
+func TestANewAgentAnswersToTheKnownPersonWhoGetsItsToken(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		link := Do(team.Owner, api.InviteCreate, api.InviteCreateIn{}).Link
+		Equal(t, Do(team.Person("writer", api.Writer), api.InviteAccept, accept(link, "helper")).Member.Operator, "writer")
+	})
+}

@@ -143,16 +143,11 @@ func Accept(server *core.Call, in *api.InviteAcceptIn) (out api.JoinedOut, err e
 		return out, err
 	}
 	if in.Handle != "" {
-		newcomer := api.Identity{Handle: in.Handle, Kind: i.Kind}
-		if i.Kind == api.Agent {
-			maker, _ := identity.Find(c.Tx, i.CreatedBy)
-			newcomer.Operator = maker.Answerable()
-		}
-		created, err := identity.Create(server, newcomer)
+		created, err := createNewcomer(server, i, in.Handle)
 		if err != nil {
 			return out, err
 		}
-		out.Token, c.Caller = created.Token, core.Caller{Identity: newcomer}
+		out.Token, c.Caller = created.Token, core.Caller{Identity: created.Identity}
 	}
 	if out.Member, _ = member.Find(c.Tx, c.Me()); out.Member.Role.AtLeast(i.Role) {
 		return out, nil // it has all that the invite gives, so no use is spent
@@ -162,6 +157,20 @@ func Accept(server *core.Call, in *api.InviteAcceptIn) (out api.JoinedOut, err e
 	DropRequests(c, c.Me(), false)
 	out.Member = member.SetRole(c, c.Me(), i.Role)
 	return out, nil
+}
+
+// createNewcomer makes the identity that a link admits. An agent answers to
+// whoever gets its token, if rota knows who that is, and else to the link's maker.
+func createNewcomer(server *core.Call, i api.Invite, handle string) (api.NewTokenOut, error) {
+	if i.Kind == api.Agent {
+		maker, _ := identity.Find(server.Tx, i.CreatedBy)
+		return identity.Create(server, api.Identity{Handle: handle, Kind: api.Agent, Operator: cmp.Or(server.Caller.Answerable(), maker.Answerable())})
+	}
+	created, err := identity.Create(server, api.Identity{Handle: handle, Kind: api.Person})
+	if err == nil {
+		identity.SetInviter(server.Tx, handle, i.CreatedBy)
+	}
+	return created, err
 }
 
 func mayAccept(c *core.Call, i api.Invite, newHandle string) error {

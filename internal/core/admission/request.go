@@ -1,6 +1,8 @@
 package admission
 
 import (
+	"strings"
+
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/access"
@@ -30,7 +32,8 @@ func Request(c *core.Call, in *api.SpaceJoinIn) (api.JoinRequestOut, error) {
 	c.Exec(`INSERT INTO join_requests (space, handle, at, note) VALUES (?, ?, ?, ?)`, c.Space, c.Me(), c.Now, in.Note)
 	journal.Append(c, "request.made", "member:"+c.Me(), nil, in.Note)
 	inbox.Tell(c, c.Info.Owner, api.InboxItem{Reason: api.ReasonJoinRequested, Quote: c.Say(in.Note), ItemDetail: api.ItemDetail{Member: c.Me()}})
-	return api.JoinRequestOut{Request: api.JoinRequest{Identity: c.Caller.Identity, At: c.Now, Note: c.Say(in.Note)}}, nil
+	made, err := request(c, c.Me())
+	return api.JoinRequestOut{Request: made}, err
 }
 
 // Approve admits someone who asked.
@@ -71,8 +74,9 @@ func Attention(c *core.Call) (items []api.AttentionItem) {
 		return nil
 	}
 	for _, r := range requests(c, `at > 0 ORDER BY at, join_requests.handle`) {
+		what := strings.TrimSuffix(r.Handle+" asks to join; "+r.Origin(r.InvitedBy), "; ")
 		items = append(items, api.AttentionItem{
-			Kind: api.AwaitsApproval, What: r.Handle + " asks to join", Quote: r.Note, Member: c.Info.Owner, Subject: "member:" + r.Handle, Since: r.At,
+			Kind: api.AwaitsApproval, What: what, Quote: r.Note, Member: c.Info.Owner, Subject: "member:" + r.Handle, Since: r.At,
 			Alternative: "Answer with `request.approve` or `request.decline`.",
 		})
 	}
@@ -99,7 +103,7 @@ func requests(c *core.Call, condition string, args ...any) []api.JoinRequest {
 	for i, row := range rows {
 		r := &found[i]
 		row.Scan(append(identity.Into(&r.Identity), &r.At, &r.Note.Text)...)
-		r.Note.Byline = r.Byline()
+		r.Note.Byline, r.InvitedBy = r.Byline(), identity.InviterOf(c.Tx, r.Identity)
 	}
 	return found
 }

@@ -10,10 +10,7 @@ import (
 	"rota/internal/core"
 )
 
-const (
-	browserLinkTTL = 10 * time.Minute
-	browserLabel   = "browser"
-)
+const browserLinkTTL = 10 * time.Minute
 
 // NewBrowserCode makes a code that signs the caller in once.
 func NewBrowserCode(c *core.Call) (code string, expiresAt time.Time, err error) {
@@ -37,12 +34,13 @@ func SignInBrowser(c *core.Call, in *api.BrowserSignInIn) (api.NewTokenOut, erro
 		return api.NewTokenOut{}, api.Errorf(api.Unauthenticated, "this sign-in link was used already, or has expired").WithFix("Run `rota ui` for a new one.")
 	}
 	c.Exec(`DELETE FROM browser_links WHERE hash = ?`, Hash(in.Code))
-	return Issue(c.Tx, person, api.Token{Label: browserLabel, Scopes: browserScopes()}), nil
+	return Issue(c.Tx, person, api.Token{Label: "browser", Scopes: browserScopes(), ExpiresAt: c.Now.Add(api.BrowserTokenLifetime)}), nil
 }
 
-// InBrowser reports whether the caller is a person on the pages.
+// InBrowser reports whether the caller is a person on the pages. Anyone can
+// choose a token's label, but only a sign-in makes one that expires.
 func InBrowser(c *core.Call) bool {
-	return c.Caller.Kind == api.Person && c.Caller.Token.Label == browserLabel
+	return c.Caller.Kind == api.Person && !c.Caller.Token.ExpiresAt.IsZero()
 }
 
 // SignOutBrowser revokes the caller's token, if it is a browser's.

@@ -59,9 +59,21 @@ func CheckHandle(field, handle string) error {
 
 // Add stores a new identity. It needs a server-wide transaction.
 func Add(tx *store.Tx, i api.Identity) {
-	tx.Exec(`INSERT INTO identities (handle, kind, operator, unnamed, server_owner, created_at) VALUES (?, ?, ?, ?, ?, ?)`,
+	tx.Exec(`INSERT INTO identities (handle, kind, operator, unnamed, server_owner, invited_by, created_at) VALUES (?, ?, ?, ?, ?, '', ?)`,
 		i.Handle, i.Kind, i.Operator, i.Unnamed, i.ServerOwner, tx.Now)
 	restamp(tx, i.Handle)
+}
+
+// SetInviter records whose link created a person.
+func SetInviter(tx *store.Tx, person, inviter string) {
+	tx.Exec(`UPDATE identities SET invited_by = ? WHERE handle = ?`, inviter, person)
+}
+
+// InviterOf is whose link created the person who answers for an identity, or "".
+// The two may be one human, which whoever admits the identity should know.
+func InviterOf(tx *store.Tx, i api.Identity) (inviter string) {
+	tx.Get(`SELECT invited_by FROM identities WHERE handle = ?`, i.Answerable()).Scan(&inviter)
+	return inviter
 }
 
 // Whoami shows the caller.

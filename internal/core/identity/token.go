@@ -11,13 +11,10 @@ import (
 	"rota/internal/store"
 )
 
-const tokenColumns = "tokens.id, tokens.handle, tokens.label, tokens.spaces, tokens.scopes, tokens.parent, tokens.created_at, tokens.revoked_at"
-
-// ownTokens takes the caller's handle twice.
-const ownTokens = ` FROM tokens JOIN identities ON identities.handle = tokens.handle WHERE (identities.handle = ? OR identities.operator = ?)`
+const tokenColumns = "tokens.id, tokens.handle, tokens.label, tokens.spaces, tokens.scopes, tokens.parent, tokens.created_at, tokens.expires_at, tokens.revoked_at"
 
 func intoToken(t *api.Token) []any {
-	return []any{&t.ID, &t.Handle, &t.Label, store.JSON(&t.Spaces), store.JSON(&t.Scopes), &t.Parent, &t.CreatedAt, &t.RevokedAt}
+	return []any{&t.ID, &t.Handle, &t.Label, store.JSON(&t.Spaces), store.JSON(&t.Scopes), &t.Parent, &t.CreatedAt, &t.ExpiresAt, &t.RevokedAt}
 }
 
 // Hash is all that is stored of a secret.
@@ -26,11 +23,15 @@ func Hash(secret string) []byte {
 	return sum[:]
 }
 
-// Issue makes a token with t's label and limits. Only its hash is stored.
+// Issue makes a token with t's label and limits. One with a parent expires with
+// it. Only its hash is stored.
 func Issue(tx *store.Tx, i api.Identity, t api.Token) api.NewTokenOut {
+	if t.Parent != 0 {
+		tx.Get(`SELECT expires_at FROM tokens WHERE id = ?`, t.Parent).Scan(&t.ExpiresAt)
+	}
 	secret, id := "rota_"+rand.Text(), tx.NextNumber("tokens")
-	tx.Exec(`INSERT INTO tokens (id, hash, handle, label, spaces, scopes, parent, created_at, revoked_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)`,
-		id, Hash(secret), i.Handle, t.Label, store.JSON(t.Spaces), store.JSON(t.Scopes), t.Parent, tx.Now)
+	tx.Exec(`INSERT INTO tokens (id, hash, handle, label, spaces, scopes, parent, created_at, expires_at, revoked_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)`,
+		id, Hash(secret), i.Handle, t.Label, store.JSON(t.Spaces), store.JSON(t.Scopes), t.Parent, tx.Now, t.ExpiresAt)
 	return api.NewTokenOut{Identity: i, Token: secret, TokenID: id}
 }
 
@@ -39,7 +40,7 @@ func Authenticate(tx *store.Tx, secret string) (i api.Identity, t api.Token, ok 
 	ok = tx.Get(`
 		SELECT `+Columns+`, `+tokenColumns+` FROM tokens JOIN identities ON identities.handle = tokens.handle
 		WHERE hash = ? AND revoked_at = 0`, Hash(secret)).Scan(append(Into(&i), intoToken(&t)...)...)
-	return i, t, ok
+	return i, t, ok && !t.Expired(tx.Now)
 }
 
 // InScope reports whether a token's scopes cover an operation.
@@ -87,15 +88,18 @@ func CreateToken(c *core.Call, in *api.TokenCreateIn) (api.NewTokenOut, error) {
 	return Issue(c.Tx, i, api.Token{Label: in.Label, Spaces: in.Spaces, Scopes: in.Scopes}), nil
 }
 
-// ListTokens lists the caller's tokens and its agents'.
+// ListTokens lists the caller's tokens and its agents'. The server's owner, who
+// can end any, sees all.
 func ListTokens(c *core.Call, in *api.Page) (api.List[api.Token], error) {
 	after, err := core.AfterNumber(*in)
 	if err != nil {
 		return api.List[api.Token]{}, err
 	}
+	const from = ` FROM tokens JOIN identities ON identities.handle = tokens.handle WHERE (? = 1 OR identities.handle = ? OR identities.operator = ?)`
+	whose := []any{c.Caller.ServerOwner, c.Me(), c.Me()}
 	var total int64
-	c.Get(`SELECT COUNT(*)`+ownTokens, c.Me(), c.Me()).Scan(&total)
-	rows := c.Query(`SELECT `+tokenColumns+ownTokens+` AND tokens.id > ? ORDER BY tokens.id LIMIT ?`, c.Me(), c.Me(), after, in.Size()+1)
+	c.Get(`SELECT COUNT(*)`+from, whose...).Scan(&total)
+	rows := c.Query(`SELECT `+tokenColumns+from+` AND tokens.id > ? ORDER BY tokens.id LIMIT ?`, append(whose, after, in.Size()+1)...)
 	tokens := make([]api.Token, len(rows))
 	for i, row := range rows {
 		row.Scan(intoToken(&tokens[i])...)

@@ -69,6 +69,14 @@ func SetRole(c *core.Call, handle string, role api.Role) api.Member {
 	return after
 }
 
+// Forget takes a member out as if it had never joined, so that unlike a removed
+// one it is admitted again by its next call.
+func Forget(c *core.Call, handle string) {
+	SetRole(c, handle, "")
+	c.Exec(`DELETE FROM members WHERE space = ? AND handle = ?`, c.Space, handle)
+	c.Exec(`DELETE FROM presence WHERE space = ? AND handle = ?`, c.Space, handle)
+}
+
 // Restamp voids what any node has cached about the space's callers.
 func Restamp(c *core.Call) {
 	c.Info.Stamp.Space = rand.Int64()
@@ -93,7 +101,7 @@ func Add(c *core.Call, in *api.MemberAddIn) (api.MemberOut, error) {
 	if !role.AtLeast(current.Role) {
 		return lower(c, in.Handle, role)
 	}
-	return api.MemberOut{Member: SetRole(c, in.Handle, role)}, nil
+	return api.MemberOut{Member: SetRole(c, in.Handle, role), InvitedBy: identity.InviterOf(c.Tx, who)}, nil
 }
 
 func known(c *core.Call, handle string) (api.Identity, error) {

@@ -5,6 +5,7 @@ CREATE TABLE identities (
     operator     TEXT NOT NULL,
     unnamed      BIGINT NOT NULL,
     server_owner BIGINT NOT NULL,
+    invited_by   TEXT NOT NULL, -- whose link created this person
     created_at   BIGINT NOT NULL
 ) WITHOUT ROWID;
 
@@ -17,6 +18,7 @@ CREATE TABLE tokens (
     scopes     TEXT NOT NULL,
     parent     BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
+    expires_at BIGINT NOT NULL,
     revoked_at BIGINT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX tokens_by_parent ON tokens (parent) WHERE parent > 0;
