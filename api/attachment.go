@@ -31,6 +31,10 @@ var (
 		Write: true, Role: Writer, Who: Posters, Large: true, Example: "--file test.log",
 	})
 	AttachmentGet = declare[AttachmentIn, AttachmentOut](Spec{
-		Name: "attachment.get", Summary: "Read an attachment.", Role: Reader, Args: []string{"sha256"},
+		Name: "attachment.get", Summary: "Read an attachment.", Role: Reader, Args: []string{"sha256"}, Example: "sha256:HEX",
+	})
+	AttachmentErase = declare[AttachmentIn, AttachmentOut](Spec{
+		Name: "attachment.erase", Summary: "Erase an attachment for good, such as a result's uncommitted changes.",
+		Write: true, Role: Admin, Args: []string{"sha256"}, Example: "sha256:HEX",
 	})
 )

@@ -31,6 +31,7 @@ const (
 	ReasonVersionApproved  Reason = "version_approved"
 	ReasonVersionDeclined  Reason = "version_declined"
 	ReasonVersionOutOfDate Reason = "version_out_of_date"
+	ReasonVersionErased    Reason = "version_erased"
 )
 
 // Document is a named text with numbered versions.
@@ -42,7 +43,8 @@ type Document struct {
 	UpdatedAt time.Time `json:"updated_at"`
 }
 
-// Version is one text of a document. Only its state and decision ever change.
+// Version is one text of a document. Only its state and decision ever change,
+// unless an admin erases it.
 type Version struct {
 	Name   string       `json:"name"`
 	Number int64        `json:"number"`
@@ -50,6 +52,7 @@ type Version struct {
 	Base   int64        `json:"base"`
 	SHA256 string       `json:"sha256"` // of the whole body
 	Size   int          `json:"size"`
+	Erased bool         `json:"erased,omitzero"`
 	Byline
 	At       time.Time        `json:"at"`
 	Summary  string           `json:"summary,omitzero"`
@@ -99,6 +102,11 @@ type (
 		Version int64  `json:"version" is:"required" doc:"the pending version"`
 		Reason  string `json:"reason,omitzero" is:"text" doc:"why; its author is told"`
 	}
+	DocEraseIn struct {
+		Name    string `json:"name,omitzero" is:"max=64" doc:"the document; default main"`
+		Version int64  `json:"version" is:"required" doc:"the version; others that hold the same text stay"`
+		Reason  string `json:"reason" is:"required" doc:"why; its author is told"`
+	}
 	VersionOut struct {
 		Version Version `json:"version"`
 		Chore   int64   `json:"chore,omitzero"` // the chore that proposing it finished
@@ -123,12 +131,13 @@ type (
 		Name  string       `json:"name,omitzero" is:"max=64" doc:"the document; default main"`
 		State VersionState `json:"state,omitzero" is:"enum=pending|current|superseded|declined|out_of_date" doc:"only versions in this state"`
 		Page
+		Reading
 	}
 	DocCompareIn struct {
-		Name   string `json:"name,omitzero" is:"max=64" doc:"the document; default main"`
-		From   *int64 `json:"from,omitzero" is:"min=0" doc:"the earlier version, or 0 for nothing; default the base of to"`
-		To     int64  `json:"to,omitzero" doc:"the later version; default the newest"`
-		Budget int    `json:"budget,omitzero" is:"min=1" doc:"most tokens of text to return, at 3 bytes each"`
+		Name string `json:"name,omitzero" is:"max=64" doc:"the document; default main"`
+		From *int64 `json:"from,omitzero" is:"min=0" doc:"the earlier version, or 0 for nothing; default the base of to"`
+		To   int64  `json:"to,omitzero" doc:"the later version; default the newest"`
+		Reading
 	}
 	DocCompareOut struct {
 		From      int64   `json:"from"`
@@ -159,6 +168,10 @@ var (
 	DocDecline = declare[DocDecideIn, VersionOut](Spec{
 		Name: "doc.decline", Summary: "Turn down a pending version.",
 		Write: true, Role: Coordinator, Args: []string{"name", "version", "reason"}, Example: `main 3 "It drops the open questions"`,
+	})
+	DocErase = declare[DocEraseIn, VersionOut](Spec{
+		Name: "doc.erase", Summary: "Erase a version's text and summary for good; it keeps its place.",
+		Write: true, Role: Admin, Args: []string{"name", "version", "reason"}, Example: `main 3 "It holds a password"`,
 	})
 	DocGet = declare[DocGetIn, DocGetOut](Spec{
 		Name: "doc.get", Summary: "Read a document: any version, or one section.",

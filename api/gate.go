@@ -37,7 +37,7 @@ var GateDecided = code("GATE_DECIDED", 409, "The gate has already been cleared o
 // Why a member hears of a gate, a grant or evidence.
 const (
 	ReasonGateOpened      Reason = "gate_opened"
-	ReasonGateCleared     Reason = "gate_cleared" // to people; agents get a notice
+	ReasonGateCleared     Reason = "gate_cleared" // a session gets a notice instead
 	ReasonGateRefused     Reason = "gate_refused"
 	ReasonGrantRevoked    Reason = "grant_revoked"
 	ReasonEvidenceDrifted Reason = "evidence_drifted"
@@ -93,14 +93,18 @@ func (g Grant) Words() Quote { return Quote{Byline{g.IssuedBy, Person}, g.Action
 type (
 	GateOut struct {
 		Gate Gate `json:"gate"`
+		// InPlaceOf is the agent that was named as owner, for which a person decides.
+		InPlaceOf string `json:"in_place_of,omitzero"`
+		Shortened bool   `json:"shortened,omitzero"` // text was cut to fit the budget
 	}
 	GateIn struct {
 		Gate int64 `json:"gate" is:"required" doc:"the gate's number"`
+		Reading
 	}
 	GateOpenIn struct {
 		Title string   `json:"title" is:"required,max=500" doc:"what must be true or approved, in one line"`
 		Kind  GateKind `json:"kind,omitzero" is:"enum=condition|approval" doc:"only a person can clear an approval; default condition"`
-		Owner string   `json:"owner,omitzero" is:"max=64" doc:"who decides it; default you. For an approval, an agent stands for its operator"`
+		Owner string   `json:"owner,omitzero" is:"max=64" doc:"who decides it; default you. For an approval, an agent's operator decides in its place"`
 		Body  string   `json:"body,omitzero" is:"text,bytes=65536" doc:"what its owner needs in order to decide"`
 		Task  int64    `json:"task,omitzero" doc:"a task, which you hold or may edit, that is to wait on it"`
 	}
@@ -108,6 +112,7 @@ type (
 		State GateState `json:"state,omitzero" is:"enum=open|cleared|refused" doc:"default all"`
 		Kind  GateKind  `json:"kind,omitzero" is:"enum=condition|approval" doc:"default both"`
 		Page
+		Reading
 	}
 	GateClearIn struct {
 		Gate     int64    `json:"gate" is:"required" doc:"the gate's number"`

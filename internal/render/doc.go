@@ -19,6 +19,10 @@ func init() {
 	})
 	show(api.DocApprove, func(t *Text, out api.VersionOut) { t.versionState(&out.Version) })
 	show(api.DocDecline, func(t *Text, out api.VersionOut) { t.versionState(&out.Version) })
+	show(api.DocErase, func(t *Text, out api.VersionOut) {
+		t.versionState(&out.Version)
+		t.Then("Other versions may hold the same text; `doc.history` lists them. Backups and exports keep their copies.")
+	})
 	show(api.DocGet, (*Text).document)
 	show(api.DocList, func(t *Text, page api.List[api.Document]) {
 		list(t, page, "documents", func(d api.Document) {
@@ -34,7 +38,7 @@ func init() {
 	})
 	show(api.DocHistory, func(t *Text, page api.List[api.Version]) {
 		list(t, page, "versions", func(v api.Version) {
-			cells := []string{fmt.Sprint(v.Number), t.cell(words(v.State)), t.when(v.At), plural(v.Size, "byte")}
+			cells := []string{fmt.Sprint(v.Number), t.cell(versionStanding(&v)), t.when(v.At), plural(v.Size, "byte")}
 			if v.Summary == "" {
 				cells = append(cells, strings.TrimSpace(by(v.Byline)))
 			}
@@ -42,18 +46,31 @@ func init() {
 		})
 	})
 	show(api.DocCompare, func(t *Text, out api.DocCompareOut) {
-		t.Heading("%s, version %d to %d (%s): %s added, %d removed.", out.To.Name, out.From, out.To.Number, words(out.To.State), plural(out.Added, "line"), out.Removed)
+		t.Heading("%s, version %d to %d (%s): %s added, %d removed.", out.To.Name, out.From, out.To.Number, versionStanding(&out.To), plural(out.Added, "line"), out.Removed)
 		t.Quote("Summary", api.Quote{Byline: out.To.Byline, Text: out.To.Summary})
 		t.Quote("Difference to the text", api.Quote{Byline: out.To.Byline, Text: out.Diff})
-		if out.Shortened {
-			t.Line("Text was cut to fit the budget.")
-		}
+		t.shortened(out.Shortened)
 	})
+	show(api.AttachmentErase, func(t *Text, out api.AttachmentOut) { t.Line("sha256:%s is erased.", out.Attachment.SHA256) })
 	show(api.LinkResolve, func(t *Text, out api.LinkResolveOut) { t.linkRows(out.Links) })
 }
 
 func (t *Text) versionState(v *api.Version) {
-	t.Heading("Document %s, version %d: %s.", v.Name, v.Number, words(v.State))
+	t.Heading("Document %s, version %d: %s.", v.Name, v.Number, versionStanding(v))
+}
+
+func versionStanding(v *api.Version) string {
+	if v.Erased {
+		return words(v.State) + ", text erased"
+	}
+	return words(v.State)
+}
+
+// shortened says, if it is so, that a budget has cut some text.
+func (t *Text) shortened(cut bool) {
+	if cut {
+		t.Line("Text was cut to fit the budget.")
+	}
 }
 
 func (t *Text) document(out api.DocGetOut) {

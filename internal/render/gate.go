@@ -11,25 +11,28 @@ func init() {
 	show(api.GateOpen, func(t *Text, out api.GateOut) {
 		g := &out.Gate
 		t.gateState(g)
+		if out.InPlaceOf != "" {
+			t.Line("You named %s, which as an agent cannot decide it, so %s does.", out.InPlaceOf, g.Owner)
+		}
 		if len(g.Tasks) == 0 {
 			t.Line("No task waits on it; name it in a task's gates.")
 		}
-		if g.Kind == api.Approval && g.AuthorKind == api.Agent {
+		switch {
+		case g.AuthorKind != api.Agent:
+		case g.Kind == api.Approval:
 			t.Then("Only a person can clear it. Do not go ahead; call `next` for other work.")
+		case g.Owner == g.Author:
+			t.Then("You clear it yourself, and no person was told. To ask one, open a gate of kind approval.")
 		}
 	})
-	for _, op := range []*api.Spec{api.GateClear.Spec, api.GateRefuse.Spec} {
-		show(api.Op[any, api.GateOut]{Spec: op}, func(t *Text, out api.GateOut) {
-			t.gateState(&out.Gate)
-			t.drift(out.Gate.Drift)
-			t.noticeReceipts(out.Gate.Notices)
-		})
-	}
+	show(api.GateClear, (*Text).gateDecided)
+	show(api.GateRefuse, (*Text).gateDecided)
 	show(api.GateGet, func(t *Text, out api.GateOut) {
 		g := &out.Gate
 		t.gateState(g)
 		t.Quote("Opened "+t.when(g.OpenedAt), api.Quote{Byline: g.Byline, Text: strings.TrimSpace(g.Title + "\n" + g.Body)})
 		t.gateDecision(g)
+		t.shortened(out.Shortened)
 		t.noticeReceipts(g.Notices)
 	})
 	show(api.GateList, func(t *Text, page api.List[api.Gate]) {
@@ -37,12 +40,17 @@ func init() {
 			t.Row(api.Quote{Byline: g.Byline, Text: g.Title}, number(g.Number), t.cell(gateStanding(&g)))
 		})
 	})
-	for _, op := range []*api.Spec{api.GrantIssue.Spec, api.GrantRevoke.Spec} {
-		show(api.Op[any, api.GrantOut]{Spec: op}, func(t *Text, out api.GrantOut) { t.grant(out.Grant) })
-	}
+	show(api.GrantIssue, func(t *Text, out api.GrantOut) { t.grant(out.Grant) })
+	show(api.GrantRevoke, func(t *Text, out api.GrantOut) { t.grant(out.Grant) })
 	show(api.GrantList, func(t *Text, page api.List[api.Grant]) {
 		list(t, page, "grants", func(g api.Grant) { t.Row(g.Words(), number(g.Number), t.cell(t.grantStanding(g))) })
 	})
+}
+
+func (t *Text) gateDecided(out api.GateOut) {
+	t.gateState(&out.Gate)
+	t.drift(out.Gate.Drift)
+	t.noticeReceipts(out.Gate.Notices)
 }
 
 func (t *Text) gateState(g *api.Gate) {

@@ -37,7 +37,9 @@ func getGate(c *core.Call, in *api.GateIn) (api.GateOut, error) {
 	if err != nil {
 		return api.GateOut{}, err
 	}
-	return showGate(c, g), nil
+	out := showGate(c, g)
+	out.Shortened = core.Abridge(in.Reading, &out.Gate.Title, &out.Gate.Decision.Text, &out.Gate.Body)
+	return out, nil
 }
 
 func openGate(c *core.Call, in *api.GateOpenIn) (api.GateOut, error) {
@@ -48,7 +50,11 @@ func openGate(c *core.Call, in *api.GateOpenIn) (api.GateOut, error) {
 	if err != nil {
 		return api.GateOut{}, err
 	}
-	return showGate(c, g), nil
+	out := showGate(c, g)
+	if in.Owner != g.Owner {
+		out.InPlaceOf = in.Owner
+	}
+	return out, nil
 }
 
 func clearGate(c *core.Call, in *api.GateClearIn) (api.GateOut, error) {

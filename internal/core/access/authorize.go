@@ -1,6 +1,8 @@
 package access
 
 import (
+	"math/rand/v2"
+
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/identity"
@@ -23,7 +25,7 @@ func Authorize(op *api.Spec, caller core.Caller, name string, space *core.Space)
 	case op.InSpace() && (space == nil || !caller.Reaches(name) || !visible):
 		// What the caller may not see answers as if it did not exist.
 		return api.Errorf(api.NotFound, "there is no space called %q that you can see", name).
-			WithFix("See yours with `space.list`. If it exists, one of its admins can admit you.")
+			WithFix("See yours with `space.list`. If it exists, one of its admins can admit you.").With("space", name)
 	case op.Who == api.ServerOwner && !caller.ServerOwner:
 		return api.Errorf(api.Denied, "only the server's owner can call %s", op.Name).WithFix("%s", askAPerson(caller))
 	case op.Who == api.People && caller.Kind != api.Person:
@@ -50,7 +52,7 @@ func authorizeWithin(op *api.Spec, caller core.Caller, space *core.Space) error 
 			WithFix("Ask the space's owner, %s, to do it or to give you the role.", space.Owner)
 	case op.Who == api.Named && caller.Unnamed:
 		return api.Errorf(api.NameRequired, "%s needs a name", op.Name).
-			WithFix("Add --as NAME or set ROTA_AS=NAME, with a name that no other agent uses, and keep to it.")
+			WithFix("Add --as NAME or set ROTA_AS=NAME, and keep to it. Two agents under one name share their claims, so if you were given none, use agent-%04x.", rand.N(1<<16))
 	case space.Archived() && !OutlivesArchive(op):
 		return Archived(space)
 	}
@@ -62,7 +64,8 @@ func authorizeWithin(op *api.Spec, caller core.Caller, space *core.Space) error 
 // access or text away.
 func OutlivesArchive(op *api.Spec) bool {
 	switch op.Name {
-	case "space.unarchive", "space.change", "space.transfer", "member.remove", "member.block", "invite.revoke", "grant.revoke", "post.hide", "task.delete":
+	case "space.unarchive", "space.change", "space.transfer", "member.remove", "member.block", "invite.revoke", "grant.revoke",
+		"post.hide", "task.delete", "doc.erase", "attachment.erase":
 		return true
 	}
 	return !op.Write || op.Role == api.Reader && op.Who != api.Applicants

@@ -92,7 +92,8 @@ const admitted api.Code = "admitted"
 
 // safeWhenArchived are the writes above a reader's that an archived space takes.
 var safeWhenArchived = []string{
-	"space.unarchive", "space.change", "space.transfer", "member.remove", "member.block", "invite.revoke", "grant.revoke", "post.hide", "task.delete",
+	"space.unarchive", "space.change", "space.transfer", "member.remove", "member.block", "invite.revoke", "grant.revoke",
+	"post.hide", "task.delete", "doc.erase", "attachment.erase",
 }
 
 // expected is the access table, as the documentation words it.
@@ -172,7 +173,7 @@ func TestTheAccessTable(t *testing.T) {
 					if got.Code != want {
 						t.Fatalf("%s by %s in the space %s: want %s, got %v", op.Name, c.name, space, want, got)
 					}
-					heard[space] = strings.ReplaceAll(fmt.Sprint(*got), `"`+space+`"`, "NAME")
+					heard[space] = strings.NewReplacer(`"`+space+`"`, "NAME", "space:"+space, "NAME").Replace(fmt.Sprint(*got))
 				}
 				if op.InSpace() && c.role == "" && (heard[private] != heard[nowhere] || heard[archived] != heard[nowhere]) {
 					t.Fatalf("%s tells %s that a private space exists: %v", op.Name, c.name, heard)

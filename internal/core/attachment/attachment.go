@@ -41,10 +41,23 @@ func Get(c *core.Call, in *api.AttachmentIn) (api.AttachmentOut, error) {
 	return api.AttachmentOut{Attachment: a}, err
 }
 
+// EraseAny deletes an attachment, whoever stored it.
+func EraseAny(c *core.Call, in *api.AttachmentIn) (api.AttachmentOut, error) {
+	a, err := Describe(c, in.SHA256)
+	if err == nil {
+		erase(c, a)
+	}
+	return api.AttachmentOut{Attachment: a}, err
+}
+
 // Erase deletes an attachment, if the member stored it.
 func Erase(c *core.Call, name, author string) {
 	if a, err := Describe(c, name); err == nil && a.Author == author {
-		c.Exec(`DELETE FROM attachments WHERE space = ? AND sha256 = ?`, c.Space, a.SHA256)
-		journal.Append(c, "attachment.erased", "sha256:"+a.SHA256, nil)
+		erase(c, a)
 	}
+}
+
+func erase(c *core.Call, a api.Attachment) {
+	c.Exec(`DELETE FROM attachments WHERE space = ? AND sha256 = ?`, c.Space, a.SHA256)
+	journal.Append(c, "attachment.erased", "sha256:"+a.SHA256, nil)
 }

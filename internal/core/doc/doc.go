@@ -86,6 +86,7 @@ func selectVersions(c *core.Call, condition string, args ...any) []Version {
 	all := make([]Version, len(rows))
 	for i, row := range rows {
 		row.Scan(all[i].columns()...)
+		all[i].Erased = all[i].SHA256 == ""
 	}
 	return all
 }

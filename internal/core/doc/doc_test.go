@@ -129,7 +129,7 @@ func TestABudgetCutsTheTextAndSaysSo(t *testing.T) {
 		Equal(t, []any{cut.Version.Body, cut.Shortened, len(cut.Sections), len(cut.Links)}, []any{"Intro\n", true, 5, 0})
 		headlines := Do(team.Owner, api.DocGet, api.DocGetIn{Reading: api.Reading{Detail: api.Headlines}})
 		Equal(t, []any{headlines.Version.Body, len(headlines.Sections)}, []any{"", 5})
-		diff := Do(team.Owner, api.DocCompare, api.DocCompareIn{Budget: 2})
+		diff := Do(team.Owner, api.DocCompare, api.DocCompareIn{Reading: api.Reading{Budget: 2}})
 		Equal(t, []any{len(diff.Diff), diff.Shortened, diff.Added}, []any{6, true, strings.Count(notes, "\n")})
 	})
 }

@@ -47,16 +47,9 @@ func Get(c *core.Call, in *api.DocGetIn) (out api.DocGetOut, links []string, err
 	if in.Detail == api.Headlines {
 		return out, nil, nil
 	}
-	out.Version.Body, out.Shortened = afford(body[part.start:part.end], in.Budget)
+	out.Version.Body = body[part.start:part.end]
+	out.Shortened = core.Abridge(in.Reading, &out.Version.Body)
 	return out, parsed.linksIn(span{part.start, part.start + len(out.Version.Body)}), nil
-}
-
-func afford(text string, budget int) (kept string, shortened bool) {
-	if budget == 0 {
-		return text, false
-	}
-	kept = core.Cut(text, budget*api.BytesPerToken)
-	return kept, kept != text
 }
 
 // List lists documents by name.
@@ -87,7 +80,8 @@ func History(c *core.Call, in *api.DocHistoryIn) (list api.List[api.Version], er
 	for _, v := range selectVersions(c, filter+` AND number < ? ORDER BY number DESC LIMIT ?`, append(args, cmp.Or(before, d.Versions+1), in.Size()+1)...) {
 		all = append(all, v.Version)
 	}
-	return core.PageOf(in.Page, all, total, func(v api.Version) string { return core.NumberCursor(v.Number) }), nil
+	page := core.AbridgePage(in.Page, in.Reading, all, func(v *api.Version) []*string { return []*string{&v.Summary} })
+	return core.PageOf(page, all, total, func(v api.Version) string { return core.NumberCursor(v.Number) }), nil
 }
 
 // Compare shows what changed between two versions.
@@ -111,7 +105,10 @@ func Compare(c *core.Call, in *api.DocCompareIn) (out api.DocCompareOut, err err
 	if _, hunks, differs := strings.Cut(diff, "\n@@"); differs {
 		out.Added, out.Removed = strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")
 	}
-	out.Diff, out.Shortened = afford(diff, in.Budget)
+	if in.Detail != api.Headlines {
+		out.Diff = diff
+		out.Shortened = core.Abridge(in.Reading, &out.Diff)
+	}
 	return out, nil
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/inbox"
@@ -43,6 +45,7 @@ func Propose(c *core.Call, in *api.DocProposeIn, chore int64) (Version, error) {
 		d.publish(c, &v, body)
 	}
 	d.save(c)
+	c.About = v.Locator()
 	return v, nil
 }
 
@@ -134,8 +137,35 @@ func decide(c *core.Call, in *api.DocDecideIn) (d document, v Version, err error
 		return d, v, api.Errorf(api.VersionNotPending, "version %d of %s is %s", v.Number, d.Name, v.State).
 			WithFix("Only a pending version can be decided; `doc.history` shows any.").With("state", v.State)
 	}
-	v.Decision = &api.VersionDecision{Quote: c.Say(in.Reason), At: c.Now}
+	v.Decision, c.About = &api.VersionDecision{Quote: c.Say(in.Reason), At: c.Now}, v.Locator()
 	return d, v, nil
+}
+
+// Erase removes a version's text wherever it is kept, with the hash from which a
+// short one could be guessed.
+func Erase(c *core.Call, in *api.DocEraseIn) (api.VersionOut, error) {
+	d, err := load(c, in.Name)
+	if err != nil {
+		return api.VersionOut{}, err
+	}
+	v, err := d.version(c, in.Version)
+	if err != nil || v.Erased {
+		return api.VersionOut{Version: v.Version}, err
+	}
+	v.Summary, v.SHA256, v.Size, v.Erased = "", "", 0, true
+	c.Exec(`UPDATE doc_versions SET summary = '', sha256 = '', size = 0 WHERE space = ? AND name = ? AND number = ?`, c.Space, v.Name, v.Number)
+	c.Exec(`UPDATE doc_bodies SET body = '' WHERE space = ? AND name = ? AND number = ?`, c.Space, v.Name, v.Number)
+	if v.State == api.VersionCurrent {
+		search.Remove(c, search.Documents, d.number)
+		d.index(c, "")
+	}
+	journal.Erase(c, v.Locator())
+	journal.Append(c, "doc.erased", v.Locator(), nil, in.Reason)
+	v.tell(c, api.ReasonVersionErased, in.Reason)
+	out := api.VersionOut{Version: v.Version}
+	erased, err := json.Marshal(out)
+	c.EraseReplays(v.Locator(), erased)
+	return out, err
 }
 
 func (v *Version) reasons() []string {

@@ -31,7 +31,7 @@ func (l Locator) Readable(c *core.Call) bool {
 	case "task":
 		return c.Get(`SELECT 1 FROM tasks WHERE space = ? AND number = ? AND revision >= ? AND state <> 'deleted'`, c.Space, l.Number, l.Version).Scan()
 	case "doc":
-		return c.Get(`SELECT 1 FROM doc_versions WHERE space = ? AND name = ? AND number = ?`, c.Space, l.Name, l.Version).Scan()
+		return c.Get(`SELECT 1 FROM doc_versions WHERE space = ? AND name = ? AND number = ? AND sha256 <> ''`, c.Space, l.Name, l.Version).Scan()
 	}
 	return true
 }

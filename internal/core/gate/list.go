@@ -44,7 +44,8 @@ func List(c *core.Call, in *api.GateListIn) (api.List[api.Gate], error) {
 		condition, args = condition+` AND kind = ?`, append(args, in.Kind)
 	}
 	gates := Select(c, condition+` ORDER BY number LIMIT ?`, append(args, in.Size()+1)...)
-	return core.PageOf(in.Page, gates, count(c, in.Kind, in.State), func(g api.Gate) string { return core.NumberCursor(g.Number) }), nil
+	page := core.AbridgePage(in.Page, in.Reading, gates, func(g *api.Gate) []*string { return []*string{&g.Title, &g.Decision.Text} })
+	return core.PageOf(page, gates, count(c, in.Kind, in.State), func(g api.Gate) string { return core.NumberCursor(g.Number) }), nil
 }
 
 // ListGrants lists grants by number.
