@@ -77,7 +77,8 @@ func (t *Task) mayCheck(c *core.Call) error {
 			return api.Errorf(api.TaskSelfCheck, "you held task %d, so someone else must check it", t.Number).WithFix("Call `next`.")
 		case m.handle == c.Me() && m.confirmed == t.ResultEntry:
 			return api.Errorf(api.TaskChecked, "you have already confirmed this result of task %d", t.Number).WithFix("Call `next`.")
-		case m.held && m.answerable == c.Caller.Answerable() && *c.Settings().ReviewPolicy == api.OtherOperator:
+		// Only the deliverer's operator is ruled out, or two people could leave a task that neither may check.
+		case m.handle == t.LastHolder && m.answerable == c.Caller.Answerable() && *c.Settings().ReviewPolicy == api.OtherOperator:
 			return api.Errorf(api.TaskSelfCheck, "task %d must be checked by someone who does not answer to %s", t.Number, m.answerable).WithFix("Call `next`.")
 		}
 	}
