@@ -55,10 +55,10 @@ type Notice struct {
 	Work      string       `json:"work"`   // qualified by its space, as in shop/gate:2
 	Record    string       `json:"record"` // the gate or task that owns the state
 	Evidence  []string     `json:"evidence"`
-	State     string       `json:"state"`           // as rota observed it
-	Grant     *int64       `json:"grant"`           // the recipient's, for this gate
-	Verify    string       `json:"verify,omitzero"` // the sender's line
-	Condition Quote        `json:"condition,omitzero"`
+	State     string       `json:"state"`              // as rota observed it
+	Grant     *int64       `json:"grant"`              // the recipient's, for this gate
+	Verify    string       `json:"verify,omitzero"`    // the sender's line
+	Condition Quote        `json:"condition,omitzero"` // a gate's title, or the path that came free
 	Owner     string       `json:"owner,omitzero"`
 	NextGate  int64        `json:"next_gate,omitzero"`
 	Remaining Quote        `json:"remaining,omitzero"` // what the checker found missing

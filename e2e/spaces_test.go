@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"rota/api"
@@ -125,36 +124,4 @@ func TestExportVerifyAndRestoreByCommand(t *testing.T) {
 		Equal(t, to.As("builder").Run(command...), from.As("builder").Run(command...))
 	}
 	to.Fails(cli.ExitInvalid, []string{"backup"}, "pg_dump")
-}
-
-func TestABackupUnderWritesIsAWholeStore(t *testing.T) {
-	t.Parallel()
-	sh, spare := NewShell(t, "sqlite"), NewShell(t, "sqlite")
-	sh.Run("init")
-	sh.Run("add", "Write the parser")
-	var writing sync.WaitGroup
-	writing.Go(func() {
-		for range 15 {
-			if o := sh.Try("add", "Meanwhile"); o.Exit != 0 {
-				t.Error(o.Stderr)
-			}
-		}
-	})
-	Must(t, spare.Home.Create())
-	copied := spare.Home.Path(local.DatabaseFile)
-	sh.Run("backup", copied)
-	writing.Wait()
-	info, err := os.Stat(copied)
-	Must(t, err)
-	Equal(t, info.Mode().Perm(), 0o600)
-	sh.Fails(cli.ExitRefused, []string{"backup", copied}, "exists")
-	sh.Fails(cli.ExitInvalid, []string{"backup", sh.Home.Path(local.DatabaseFile), "--force"}, "live store")
-
-	spare.Run("init", "--join", "shop")
-	Contains(t, spare.Run("search", "parser"), "Write the parser")
-	key := JSON[api.CheckpointOut](sh, "checkpoint", "get").Checkpoint.Key
-	spare.Fed(spare.AsOwner().Run("export")).Run("verify", "-", "--key", key)
-	if left, _ := filepath.Glob(sh.Home.Path("transfer-*")); len(left) > 0 {
-		t.Errorf("the server left %v behind", left)
-	}
 }

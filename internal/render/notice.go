@@ -58,7 +58,7 @@ func (t *Text) verdict(out api.VerifyOut) {
 		}
 		t.Then("You may do that, and no more. You cannot pass it on.")
 	case api.ReadyForHuman:
-		t.Then("It is now before %s. Do nothing that needs permission; call `next` for your ordinary work.", out.ReferredTo)
+		t.Then("It is now before %s. Do nothing that needs permission; call `next` for your ordinary work, which includes any task that a cleared gate held up.", out.ReferredTo)
 	case api.Stale:
 		t.Then("Do not act on it. Call `next`.")
 	}
@@ -67,10 +67,12 @@ func (t *Text) verdict(out api.VerifyOut) {
 // Notice writes a notice for its recipient: the sender first, and last that it permits nothing.
 func (t *Text) Notice(n *api.Notice) {
 	t.envelope(n)
-	switch n.Event {
-	case api.EventGateCleared:
-		t.Line("Before you act on it: %s", t.Call(api.NoticeVerify.Spec, "notice", n.ID))
-	case api.EventStateAdvanced, api.EventReviewReady:
+	switch verify := t.Call(api.NoticeVerify.Spec, "notice", n.ID); {
+	case n.Event == api.EventGateCleared && n.Grant != nil:
+		t.Line("Before you act on it: %s", verify)
+	case n.Event == api.EventGateCleared:
+		t.Line("`next` re-reads it and hands out any task that it held up. Only for an act beyond that task: %s", verify)
+	case n.Event == api.EventStateAdvanced, n.Event == api.EventReviewReady:
 		t.Line("`next` hands out any job that follows.")
 	}
 	t.Line("%s", api.PermitsNothing)
@@ -95,10 +97,7 @@ func (t *Text) envelope(n *api.Notice) {
 		evidence += " and " + strconv.Itoa(more) + " more"
 	}
 	t.Heading("Notice %d from %s: %s %s", n.ID, sender, n.Work, n.Event)
-	t.Line("Record: %s. Evidence: %s. State observed: %s. Grant: %s.", n.Record, evidence, n.State, grant)
-	if n.Verify == "" {
-		t.Line("To verify: that %s is %s.", n.Record, n.State)
-	}
+	t.Line("Record: %s. Evidence: %s. State observed, to verify: %s. Grant: %s.", n.Record, evidence, n.State, grant)
 	t.Quote("To verify, as written", api.Quote{Byline: author, Text: n.Verify})
 	switch n.Event {
 	case api.EventGateCleared:
@@ -112,8 +111,12 @@ func (t *Text) envelope(n *api.Notice) {
 			until = t.when(n.NoActionUntil)
 		}
 		t.Line("Owner: %s. Next gate: %s. No action until %s.", n.Owner, nextGate, until)
+	case api.EventApertureChanged:
+		t.Quote("Path that came free, as reserved", n.Condition)
 	default:
-		t.Line("Next gate: %s.", nextGate)
+		if n.NextGate != 0 {
+			t.Line("Next gate: %s.", nextGate)
+		}
 	}
 }
 

@@ -7,7 +7,9 @@ import (
 
 func init() {
 	parts = append(parts, func(s *Server) error {
-		service.Bind(s.handlers, api.PathReserve, service.ReservePaths(s.store))
+		for _, op := range []*api.Spec{api.PathReserve.Spec, api.Next.Spec} {
+			s.handlers[op] = service.RememberRefused(s.store, s.handlers[op])
+		}
 		return nil
 	})
 }

@@ -26,7 +26,7 @@ func init() {
 	onSessionGone(notice.Abandon)
 	onAttention(awaitedGrants)
 	inbox.OnDelivered(notice.Taken)
-	reservation.OnFreed(notice.PathFreed)
+	reservation.Freed = notice.PathFreed
 	task.Advanced = notice.TaskAdvanced
 }
 

@@ -11,6 +11,7 @@ import (
 )
 
 func init() {
+	handle(api.PathReserve, reservePaths)
 	handle(api.PathRelease, releasePaths)
 	handle(api.PathList, reservation.List)
 	handle(api.PathCheck, reservation.Check)
@@ -25,27 +26,32 @@ func init() {
 	})
 }
 
-// ReservePaths is the rule of path.reserve. A refusal rolls its own write back, so
-// it needs the store to remember, apart, whom to tell when the path is free.
-func ReservePaths(s *store.Store) func(*core.Call, *api.PathReserveIn) (api.ReservationsOut, error) {
-	return func(c *core.Call, in *api.PathReserveIn) (api.ReservationsOut, error) {
-		if in.Task != 0 {
-			t, err := task.Load(c, in.Task)
-			if err != nil {
-				return api.ReservationsOut{}, err
-			}
-			if string(t.Holder) != c.Me() {
-				return api.ReservationsOut{}, api.Errorf(api.TaskNotHolder, "you do not hold task %d", t.Number).WithFix("Take it first, or leave out task.")
-			}
+func reservePaths(c *core.Call, in *api.PathReserveIn) (api.ReservationsOut, error) {
+	if in.Task != 0 {
+		t, err := task.Load(c, in.Task)
+		if err != nil {
+			return api.ReservationsOut{}, err
 		}
-		out, blocker, err := reservation.Reserve(c, in)
-		if blocker == 0 || c.ErrandDone {
+		if string(t.Holder) != c.Me() {
+			return api.ReservationsOut{}, api.Errorf(api.TaskNotHolder, "you do not hold task %d", t.Number).WithFix("Take it first, or leave out task.")
+		}
+	}
+	return reservation.Reserve(c, in)
+}
+
+// RememberRefused has a caller whom a rule refuses a path told when it is free.
+// A refusal rolls its own write back, so that takes a write apart.
+func RememberRefused(s *store.Store, rule Handler) Handler {
+	return func(c *core.Call, in any) (any, error) {
+		out, err := rule(c, in)
+		id := reservation.InTheWay(err)
+		if id == 0 || c.ErrandDone {
 			return out, err
 		}
 		space, me := c.Space, c.Me()
 		return out, core.Errand(func(ctx context.Context) error {
 			return s.Write(ctx, space, func(tx *store.Tx) error {
-				reservation.Remember(&core.Call{Tx: tx}, blocker, me)
+				reservation.Remember(&core.Call{Tx: tx}, id, me)
 				return nil
 			})
 		})

@@ -11,6 +11,7 @@ import (
 	"rota/internal/core/gate"
 	"rota/internal/core/inbox"
 	"rota/internal/core/member"
+	"rota/internal/core/session"
 	"rota/internal/core/task"
 )
 
@@ -56,12 +57,19 @@ func gateClaim(c *core.Call, g api.Gate) (cl *claim, waiters []string) {
 
 // GateDecided tells those who wait on a gate that it has been decided. A refusal
 // is mail and not a notice: `next` would never bring it up with a later session.
+// So is a clearance for a person, and for an agent that is waiting without a session.
 func GateDecided(c *core.Call, g api.Gate) {
 	cl, waiters := gateClaim(c, g)
 	reason := api.ReasonGateRefused
 	if g.State == api.GateCleared {
 		reason = api.ReasonGateCleared
-		_, waiters = cl.announce(c, waiters)
+		sent, people := cl.announce(c, waiters)
+		waiters = people
+		for _, n := range sent {
+			if session.Live(c.Tx, n.To) == nil && member.StateOf(c, n.To).Presence(c) == api.Waiting {
+				waiters = append(waiters, n.To)
+			}
+		}
 	}
 	for _, handle := range others(c, waiters) {
 		inbox.Tell(c, handle, cl.about(reason, g.Decision))

@@ -7,6 +7,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/evidence"
+	"rota/internal/core/inbox"
 	"rota/internal/core/reservation"
 	"rota/internal/core/task"
 )
@@ -41,7 +42,8 @@ func reservedBy(c *core.Call, agent string) (paths []string) {
 	return paths
 }
 
-// PathFreed tells the agents that were refused a reservation's path that it has ended.
+// PathFreed tells those who were refused a reservation's path that it has ended:
+// by a notice where one can be sent, and else by mail.
 func PathFreed(c *core.Call, freed *reservation.Reservation) {
 	cl := &claim{event: api.EventApertureChanged}
 	if freed.Task != 0 {
@@ -49,8 +51,16 @@ func PathFreed(c *core.Call, freed *reservation.Reservation) {
 		cl.work = core.Subject(evidence.Task, freed.Task)
 		cl.shownOn = cl.work
 	}
-	if waiters := slices.DeleteFunc(slices.Clone(freed.Refused), func(h string) bool { return h == freed.Holder }); len(waiters) > 0 {
-		cl.reading, _ = readReservation(c, freed.ID)
-		cl.announce(c, waiters)
+	waiters := slices.DeleteFunc(others(c, freed.Refused), func(h string) bool { return h == freed.Holder })
+	if len(waiters) == 0 {
+		return
+	}
+	cl.reading, _ = readReservation(c, freed.ID)
+	cl.freed = &api.InboxItem{Reason: api.ReasonPathFreed, Task: freed.Task, Quote: freed.View(c).Words()}
+	sent, _ := cl.announce(c, waiters)
+	for _, handle := range waiters {
+		if !slices.ContainsFunc(sent, func(n *notice) bool { return n.To == handle && n.pending }) {
+			inbox.Tell(c, handle, *cl.freed)
+		}
 	}
 }

@@ -36,6 +36,8 @@ type basis struct {
 	Mark   string   `json:"mark,omitzero"`
 	Claims []int64  `json:"claims,omitempty"` // the recipient's, among the tasks concerned
 	Paths  []string `json:"paths,omitempty"`  // that the recipient had reserved
+	// Instead is mail that the recipient gets if the notice never reaches it.
+	Instead *api.InboxItem `json:"instead,omitzero"`
 }
 
 func (n *notice) subject() string { return core.Subject("notice", n.ID) }
@@ -77,6 +79,9 @@ func (n *notice) offer(c *core.Call) {
 func (n *notice) end(c *core.Call, outcome api.NoticeOutcome, why string) {
 	if n.item != 0 && outcome != api.NoticeDelivered {
 		inbox.Withdraw(c, n.item)
+	}
+	if n.basis.Instead != nil && outcome != api.NoticeDelivered {
+		inbox.Tell(&core.Call{Tx: c.Tx, Info: c.Info}, n.To, *n.basis.Instead) // as rota, since the recipient may be the caller
 	}
 	n.Outcome, n.Why, n.pending = outcome, why, false
 	n.save(c, "notice.ended")

@@ -30,8 +30,9 @@ type claim struct {
 	verify    string
 	remaining string
 	until     time.Time
-	untilText string       // as given, since a duration is another time on every repeat
-	concerned []*task.Task // the tasks that wait on the record
+	untilText string         // as given, since a duration is another time on every repeat
+	concerned []*task.Task   // the tasks that wait on the record
+	freed     *api.InboxItem // the mail about a freed path that the notice stands in for
 }
 
 // Send checks a claim against the record, then for what it points to, and sends it.
@@ -144,6 +145,9 @@ func (cl *claim) envelope(c *core.Call, to string) *notice {
 			}
 		}
 	}
+	if n.basis.Instead = cl.freed; cl.freed != nil {
+		n.Condition = cl.freed.Quote
+	}
 	if cl.event == api.EventGateRemainsBlocked {
 		n.Owner, n.NoActionUntil = cl.gate.Owner, cl.until
 		if cl.remaining != "" {
@@ -159,7 +163,7 @@ func (cl *claim) send(c *core.Call, to string) *notice {
 	target := findTarget(c, to)
 	digest := hex.EncodeToString(journal.Digest(nil, append(slices.Clone(n.Evidence),
 		fmt.Sprint(n.From, " ", to, " ", n.Event, " ", n.Work, " ", n.NextGate, " ", *cmp.Or(n.Grant, new(int64)), " ", target),
-		n.State, n.basis.Mark, cl.verify, cl.remaining, cl.untilText)...))
+		n.Record, n.State, n.basis.Mark, cl.verify, cl.remaining, cl.untilText)...))
 	for _, earlier := range selectNotices(c, `digest = ? AND expires_at > ? ORDER BY expires_at DESC LIMIT 1`, digest, c.Now) {
 		earlier.Repeat = true
 		return earlier

@@ -232,3 +232,31 @@ func TestFinishingATaskAndFreeingAPathTellThoseWhoWait(t *testing.T) {
 		Equal(t, outcomes, []string{"follower delivered", "ci target_unavailable", "follower delivered", "checker delivered", "follower delivered", "follower delivered"})
 	})
 }
+
+func TestAFreedPathIsToldOnceAndByMailIfItsNoticeFails(t *testing.T) {
+	each(t, func(t *testing.T, s *scene) {
+		prompt, late := start(s.Agent("prompt", api.Writer), "p", local.Machine(), sound), start(s.Agent("late", api.Writer), "l", local.Machine(), sound)
+		for _, m := range []*Member{prompt, late, s.ci} {
+			Refused(m, api.PathReserve, api.PathReserveIn{Paths: []string{"release/notes.md"}}, api.PathReserved)
+		}
+		Do(s.worker, api.TaskRelease, api.TaskReasonIn{Task: s.task, Reason: "Later"})
+		Equal(t, receive(prompt)[0].Condition.Text, "release/**")
+		Do(late, api.SessionReport, api.SessionEvent{Moment: api.MomentEnd})
+
+		Equal(t, prompt.Told(), []api.Reason{api.ReasonNotice})
+		Equal(t, s.WithToken(late.Token).Told(), []api.Reason{api.ReasonPathFreed})
+		Equal(t, s.ci.Told(), []api.Reason{api.ReasonGateOpened, api.ReasonPathFreed})
+	})
+}
+
+func TestAClearedGateEndsTheWaitOfAnAgentWithNoSession(t *testing.T) {
+	each(t, func(t *testing.T, s *scene) {
+		waiting, absent := s.Agent("waiting", api.Writer), s.Agent("absent", api.Writer)
+		s.grant(waiting.Handle, s.gate, 0)
+		s.grant(absent.Handle, s.gate, 0)
+		ended := waiting.StartWaiter(api.InboxWaitIn{})
+		s.clear()
+		Equal(t, (<-ended).Outcome, api.WaitMail)
+		Equal(t, [][]api.Reason{waiting.Told(), absent.Told()}, [][]api.Reason{{api.ReasonGateCleared}, nil})
+	})
+}

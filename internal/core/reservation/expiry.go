@@ -34,8 +34,6 @@ func (r *Reservation) View(c *core.Call) api.Reservation {
 	return api.Reservation{Path: r.Path, Holder: r.Holder, HolderKind: holder.Kind, Task: r.Task, ExpiresAt: r.expiry(c, holder)}
 }
 
-func (r *Reservation) words(c *core.Call) api.Quote { return r.View(c).Words() }
-
 // EndIn makes a member's reservations end after d, unless it shows a sign of life.
 func EndIn(c *core.Call, handle string, d time.Duration) {
 	for _, r := range Select(c, func(r *Reservation) bool { return r.Holder == handle && r.Task == 0 }) {

@@ -13,19 +13,18 @@ import (
 // maxHeld bounds the work of one test for overlap.
 const maxHeld = 2000
 
-// Reserve gives the caller all of the paths or none. With a refusal for overlap,
-// it returns the id of the reservation in the way. The caller must hold in.Task.
-func Reserve(c *core.Call, in *api.PathReserveIn) (out api.ReservationsOut, blocker int64, err error) {
+// Reserve gives the caller all of the paths or none. The caller must hold in.Task.
+func Reserve(c *core.Call, in *api.PathReserveIn) (out api.ReservationsOut, err error) {
 	all, err := wanted(in.Paths)
 	if err != nil {
-		return out, 0, err
+		return out, err
 	}
 	if len(*held(c))+len(all) > maxHeld {
-		return out, 0, api.Errorf(api.TooLarge, "a space has at most %d reservations", maxHeld).WithFix("Reserve a folder or a glob in place of its files.")
+		return out, api.Errorf(api.TooLarge, "a space has at most %d reservations", maxHeld).WithFix("Reserve a folder or a glob in place of its files.")
 	}
 	for _, w := range all {
 		if r := rival(c, w.parsed, c.Me(), 0); r != nil {
-			return out, r.ID, r.refusal(c).WithFix("Ask %s, or do other work: you will be told when it is free.", r.Holder)
+			return out, r.refusal(c).WithFix("Ask %s, or do other work: you will be told when it is free.", r.Holder)
 		}
 	}
 	for _, r := range all {
@@ -40,7 +39,7 @@ func Reserve(c *core.Call, in *api.PathReserveIn) (out api.ReservationsOut, bloc
 		}
 		out.Reservations = append(out.Reservations, r.View(c))
 	}
-	return out, 0, nil
+	return out, nil
 }
 
 // Release ends reservations of the caller's, or of a member that it answers for or administers.

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"rota/api"
 	"rota/internal/core"
-	"rota/internal/core/inbox"
 	"rota/internal/core/journal"
 	"rota/internal/store"
 )
@@ -81,25 +79,16 @@ func (r *Reservation) record(c *core.Call, event string) {
 	journal.Append(c, event, core.Subject("reservation", r.ID), journal.Facts{"holder": r.Holder, "task": r.Task}, r.Path)
 }
 
-var onFreed []func(*core.Call, *Reservation)
-
-// OnFreed registers what follows, in the same write, when a reservation ends.
-func OnFreed(then func(*core.Call, *Reservation)) { onFreed = append(onFreed, then) }
+// Freed is called when a reservation has ended, to tell those who were refused
+// it. Notices, which rank above reservations, set it.
+var Freed = func(*core.Call, *Reservation) {}
 
 func (r *Reservation) free(c *core.Call) {
-	words := r.words(c)
 	all := held(c)
 	*all = slices.DeleteFunc(*all, func(other *Reservation) bool { return other.ID == r.ID })
 	c.Exec(`DELETE FROM reservations WHERE space = ? AND id = ?`, c.Space, r.ID)
 	r.record(c, "path.released")
-	for _, handle := range r.Refused {
-		if handle != r.Holder {
-			inbox.Tell(c, handle, api.InboxItem{Reason: api.ReasonPathFreed, Task: r.Task, Quote: words})
-		}
-	}
-	for _, then := range onFreed {
-		then(c, r)
-	}
+	Freed(c, r)
 }
 
 // Remember notes that a member was refused the reservation with this id, if it still stands.

@@ -38,6 +38,17 @@ func TestAnOverlapIsRefusedWholeAndTheRefusedIsToldOnce(t *testing.T) {
 	})
 }
 
+func TestWhoeverWasRefusedATaskForItsPathsIsToldToo(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		a, b := team.Agent("a", api.Writer), team.Agent("b", api.Writer)
+		Do(a, api.PathReserve, paths("src/**"))
+		task := Do(b, api.TaskAdd, api.NewTask{Title: "Lexer", Paths: []string{"src/lex.go"}}).Task.Number
+		Refused(b, api.Next, api.NextIn{Task: task}, api.PathReserved)
+		Do(a, api.PathRelease, api.PathReleaseIn{})
+		Equal(t, b.Told(), []api.Reason{api.ReasonPathFreed})
+	})
+}
+
 func TestATasksPathsFollowItsClaim(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		a, b := team.Agent("a", api.Writer), team.Agent("b", api.Writer)

@@ -1,6 +1,7 @@
 package reservation
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -51,7 +52,15 @@ func (r *Reservation) refusal(c *core.Call) *api.Error {
 		purpose = " for task " + string(api.TaskNumber(v.Task))
 	}
 	return api.Errorf(api.PathReserved, "%s has reserved an overlapping path%s until %s", v.Holder, purpose, v.ExpiresAt.Format(time.RFC3339)).
-		With("holder", v.Holder).With("task", v.Task).With("expires_at", v.ExpiresAt).With("path", v.Path).With("quote", v.Words())
+		With("reservation", r.ID).With("holder", v.Holder).With("task", v.Task).With("expires_at", v.ExpiresAt).With("path", v.Path).With("quote", v.Words())
+}
+
+// InTheWay is the id of the reservation that a refusal is about, or 0.
+func InTheWay(err error) (id int64) {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		id, _ = refusal.Details["reservation"].(int64)
+	}
+	return id
 }
 
 // Follow makes a task's reservations those of its claim: they end with no holder,
