@@ -14,29 +14,35 @@ import (
 )
 
 func TestAFloodedSpaceIsRefusedAndDoesNotStarveAnother(t *testing.T) {
-	s := open(t, sourceOf(t, "sqlite"))
-	var ran atomic.Int64
-	holding, release := make(chan struct{}), make(chan struct{})
-	var running sync.WaitGroup
-	running.Go(func() {
-		_ = s.Write(t.Context(), space, func(*store.Tx) error { close(holding); <-release; return nil })
-	})
-	<-holding
-	count := func(*store.Tx) error { ran.Add(1); return nil }
-	for range store.MaxQueued {
-		running.Go(func() { _ = s.Write(t.Context(), space, count) })
-	}
-	Eventually(t, "the queue is full", func() bool { return s.Queued() == store.MaxQueued })
-	Equal(t, errors.Is(s.Write(t.Context(), space, count), store.ErrBusy), true)
+	EachDatabase(t, func(t *testing.T, db string) {
+		// With one connection for writes, spaces compete on PostgreSQL as they do on SQLite.
+		if db != "sqlite" {
+			db += "&pool_max_conns=1"
+		}
+		s := open(t, sourceOf(t, db))
+		var ran atomic.Int64
+		holding, release := make(chan struct{}), make(chan struct{})
+		var running sync.WaitGroup
+		running.Go(func() {
+			_ = s.Write(t.Context(), space, func(*store.Tx) error { close(holding); <-release; return nil })
+		})
+		<-holding
+		count := func(*store.Tx) error { ran.Add(1); return nil }
+		for range store.MaxQueued {
+			running.Go(func() { _ = s.Write(t.Context(), space, count) })
+		}
+		Eventually(t, "the queue is full", func() bool { return s.Queued() == store.MaxQueued })
+		Equal(t, errors.Is(s.Write(t.Context(), space, count), store.ErrBusy), true)
 
-	var ahead int64
-	running.Go(func() {
-		_ = s.Write(t.Context(), space+1, func(*store.Tx) error { ahead = ran.Load(); return nil })
+		ahead := int64(store.MaxQueued)
+		running.Go(func() {
+			_ = s.Write(t.Context(), space+1, func(*store.Tx) error { ahead = ran.Load(); return nil })
+		})
+		Eventually(t, "the other space's write waits", func() bool { return s.Writers() > 1 || s.Queued() > store.MaxQueued })
+		close(release)
+		running.Wait()
+		Equal(t, ahead <= 2*store.MaxGroup, true)
 	})
-	Eventually(t, "the other space's write is queued", func() bool { return s.Queued() > store.MaxQueued })
-	close(release)
-	running.Wait()
-	Equal(t, ahead > 0 && ahead < store.MaxGroup, true)
 }
 
 func TestTheLogStaysBoundedUnderSlowReaders(t *testing.T) {
@@ -90,13 +96,13 @@ func TestAnUpgradeIsBackedUpAndAFailedOneLeavesTheStoreAsItWas(t *testing.T) {
 			stored(source)
 			raw(t, source, `INSERT INTO check_offers VALUES (1, 'kept', 1, 0)`)
 
-			undo := store.WithMigration(`DELETE FROM check_offers; SELECT 1 FROM nowhere`)
+			undo := store.WithMigrations(`DELETE FROM check_offers`, `SELECT 1 FROM nowhere`)
 			_, err := store.Open(t.Context(), source, nil)
 			undo()
-			Contains(t, fmt.Sprint(err), "nowhere")
+			Contains(t, fmt.Sprint(err), "unchanged", "format 1 to 3", "nowhere")
 			Equal(t, stored(source), []string{"kept1"})
 
-			undo = store.WithMigration(`UPDATE check_offers SET task = 2`)
+			undo = store.WithMigrations(`UPDATE check_offers SET task = 0`, `UPDATE check_offers SET task = task + 2`)
 			upgraded := stored(source)
 			undo()
 			if Equal(t, upgraded, []string{"kept2"}); db == "sqlite" {

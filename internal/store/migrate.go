@@ -4,9 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -18,7 +18,7 @@ import (
 //go:embed schema/*.sql
 var schema embed.FS
 
-// A migration makes one format version from the one before, in one transaction.
+// A migration makes one format version from the one before.
 type migration func(context.Context, *sql.Tx, goose.Dialect) error
 
 // migrations are in order of version, from 1. A released one never changes.
@@ -27,36 +27,44 @@ var migrations = []migration{createSchema}
 // migrate brings the database to this binary's format, then closes db.
 func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, options ...goose.ProviderOption) error {
 	defer func() { _ = db.Close() }()
-	steps := make([]*goose.Migration, len(migrations))
-	for i, step := range migrations {
-		steps[i] = goose.NewGoMigration(int64(i+1), &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
-			err := step(ctx, tx, dialect)
-			if err == nil && dialect == goose.DialectSQLite3 {
-				_, err = tx.ExecContext(ctx, plannerStatistics)
-			}
-			return err
-		}}, nil)
-	}
+	// All the steps are one migration to goose, so that a failure leaves the format that the older rota reads.
+	known := int64(len(migrations))
+	upgrade := goose.NewGoMigration(known, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error { return runSteps(ctx, tx, dialect) }}, nil)
 	provider, err := goose.NewProvider(dialect, db, nil, append(options,
-		goose.WithGoMigrations(steps...), goose.WithTableName("format_versions"), goose.WithDisableGlobalRegistry(true))...)
+		goose.WithGoMigrations(upgrade), goose.WithTableName("format_versions"), goose.WithDisableGlobalRegistry(true))...)
 	if err != nil {
 		return err
 	}
 	stored, err := provider.GetDBVersion(ctx)
 	if err != nil {
-		return err
+		return postgresError(err)
 	}
-	switch known := int64(len(migrations)); {
+	switch {
 	case stored == known:
 		return nil
 	case stored > known:
 		return fmt.Errorf("the store has format %d, and this rota reads up to %d: install a newer rota", stored, known)
 	case stored > 0 && dialect == goose.DialectSQLite3:
 		if err := keepCopy(ctx, db, stored); err != nil {
-			return fmt.Errorf("back up before migrating: %w", err)
+			return fmt.Errorf("the store is unchanged, because the backup before its upgrade failed: %w", err)
 		}
 	}
 	_, err = provider.Up(ctx)
+	if failed, ok := errors.AsType[*goose.PartialError](err); ok {
+		return fmt.Errorf("the store is unchanged, because bringing it from format %d to %d failed: %w", stored, known, failed.Err)
+	}
+	return err
+}
+
+func runSteps(ctx context.Context, tx *sql.Tx, dialect goose.Dialect) error {
+	var stored int
+	err := tx.QueryRowContext(ctx, `SELECT MAX(version_id) FROM format_versions`).Scan(&stored)
+	for ; err == nil && stored < len(migrations); stored++ {
+		err = migrations[stored](ctx, tx, dialect)
+	}
+	if err == nil && dialect == goose.DialectSQLite3 {
+		_, err = tx.ExecContext(ctx, plannerStatistics)
+	}
 	return err
 }
 
@@ -75,20 +83,6 @@ const plannerStatistics = `
 		FROM pragma_index_info(i.name) c)
 	FROM pragma_table_list t, pragma_index_list(t.name) i
 	WHERE t.schema = 'main' AND t.type = 'table'`
-
-// keepCopy leaves a SQLite file as it is now beside itself, for the older rota.
-func keepCopy(ctx context.Context, db *sql.DB, format int64) error {
-	var path string
-	if err := db.QueryRowContext(ctx, `SELECT file FROM pragma_database_list WHERE name = 'main'`).Scan(&path); err != nil {
-		return err
-	}
-	path = fmt.Sprintf("%s.format-%d.backup", path, format)
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
-		return err
-	}
-	_, err := db.ExecContext(ctx, `VACUUM INTO ?`, path)
-	return err
-}
 
 func createSchema(ctx context.Context, tx *sql.Tx, dialect goose.Dialect) error {
 	toPostgres := strings.NewReplacer(" WITHOUT ROWID", "", " BLOB", " BYTEA", " TEXT", ` TEXT COLLATE "C"`)

@@ -169,9 +169,12 @@ func TestANewerFormatIsRefusedAndLeftAlone(t *testing.T) {
 		first, err := store.Open(t.Context(), source, nil)
 		Must(t, err)
 		first.Close()
-		raw(t, source, `INSERT INTO format_versions (version_id, is_applied) VALUES (99, true)`)
+		raw(t, source, `INSERT INTO format_versions (version_id, is_applied) VALUES (99, true); INSERT INTO check_offers VALUES (1, 'kept', 1, 0)`)
 		_, err = store.Open(t.Context(), source, nil)
 		Contains(t, fmt.Sprint(err), "format 99", "newer rota")
+
+		raw(t, source, `DELETE FROM format_versions WHERE version_id = 99`)
+		Must(t, open(t, source).Read(t.Context(), space, func(tx *store.Tx) error { Equal(t, rows(tx), []string{"kept1"}); return nil }))
 	})
 }
 
