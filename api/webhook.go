@@ -8,6 +8,9 @@ var WebhookUnverified = code("WEBHOOK_UNVERIFIED", 409, "The webhook's receiver 
 // ReasonWebhookStopped tells of a subscription that rota had to stop.
 const ReasonWebhookStopped Reason = "webhook_stopped"
 
+// ReachWebhook is the reach of a member that nothing else wakes, and whose inbox has an active subscription.
+const ReachWebhook Reach = "webhook"
+
 // Webhook is a receiver's address. It belongs to one identity, in every space.
 type Webhook struct {
 	Number     int64     `json:"number"`
@@ -93,6 +96,8 @@ type (
 	NewWebhookOut struct {
 		Webhook Webhook `json:"webhook"`
 		Secret  string  `json:"secret"`
+		// After a rotation, deliveries are signed with the old secret too, until then.
+		OldSecretUntil time.Time `json:"old_secret_until,omitzero"`
 	}
 	WebhookKeysOut struct {
 		Keys []string `json:"keys"`
@@ -126,6 +131,10 @@ var (
 	WebhookVerify = declare[WebhookIn, WebhookOut](Spec{
 		Name: "webhook.verify", Summary: "Send a webhook's receiver the challenge that it must answer.",
 		Write: true, Args: []string{"webhook"}, Example: "1",
+	})
+	WebhookRotate = declare[WebhookIn, NewWebhookOut](Spec{
+		Name: "webhook.rotate", Summary: "Get a new signing secret, once; the old one signs too for a day.",
+		Write: true, Secret: true, Args: []string{"webhook"}, Example: "1",
 	})
 	WebhookList = declare[Page, List[Webhook]](Spec{
 		Name: "webhook.list", Summary: "List your webhooks.",

@@ -13,6 +13,11 @@ func init() {
 		t.Line("%s", out.Secret)
 		t.Then("Start the receiver with it, then: %s", t.Call(api.WebhookVerify.Spec, "webhook", out.Webhook.Number))
 	})
+	show(api.WebhookRotate, func(t *Text, out api.NewWebhookOut) {
+		t.Line("The new signing secret of webhook %d is shown only now:", out.Webhook.Number)
+		t.Line("%s", out.Secret)
+		t.Then("Give it to the receiver before %s. Until then, the old one signs too.", t.when(out.OldSecretUntil))
+	})
 	show(api.WebhookVerify, func(t *Text, out api.WebhookOut) {
 		t.Line("Webhook %d is verified.", out.Webhook.Number)
 		t.Then("Subscribe it, as in: %s", t.Call(api.SubscriptionCreate.Spec, "webhook", out.Webhook.Number, "scope", api.ScopeInbox))

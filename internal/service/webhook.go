@@ -11,6 +11,7 @@ import (
 
 func init() {
 	handle(api.WebhookCreate, subscription.CreateWebhook)
+	handle(api.WebhookRotate, subscription.RotateWebhook)
 	handle(api.WebhookList, subscription.ListWebhooks)
 	handle(api.WebhookDelete, subscription.DeleteWebhook)
 	handle(api.SubscriptionCreate, subscription.Create)

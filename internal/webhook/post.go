@@ -72,10 +72,14 @@ func (p *Poster) post(ctx context.Context, to subscription.Receiver, id string, 
 	}
 	timestamp := strconv.FormatInt(started.Unix(), 10)
 	content := api.SignedContent(id, timestamp, body)
+	signatures := to.Key.Sign(content)
+	if to.OldKey != nil {
+		signatures += " " + to.OldKey.Sign(content)
+	}
 	request.Header = http.Header{
 		"Content-Type": {"application/json"}, "User-Agent": {"rota/" + version.String()},
 		api.HeaderWebhookID: {id}, api.HeaderWebhookTimestamp: {timestamp},
-		api.HeaderWebhookSignature: {to.Key.Sign(content) + " v1a," + base64.StdEncoding.EncodeToString(ed25519.Sign(p.key, content))},
+		api.HeaderWebhookSignature: {signatures + " v1a," + base64.StdEncoding.EncodeToString(ed25519.Sign(p.key, content))},
 	}
 	if challenge != "" {
 		request.Header.Set(api.HeaderWebhookChallenge, challenge)

@@ -47,6 +47,29 @@ func TestADeliveryIsSignedBothWaysAndHoldsNoContent(t *testing.T) {
 	})
 }
 
+func TestAfterARotationBothSecretsSignForADay(t *testing.T) {
+	each(t, func(t *testing.T, team *Team) {
+		s := followTasks(t, team.Owner)
+		Refused(team.Agent("other", api.Admin), api.WebhookRotate, api.WebhookIn{Webhook: s.webhook}, api.NotFound)
+		old, rotated := s.secret, Do(team.Owner, api.WebhookRotate, api.WebhookIn{Webhook: s.webhook})
+		Equal(t, rotated.OldSecretUntil, team.Now().Add(24*time.Hour))
+		signedBy := func() (secrets []string) {
+			team.Owner.Add("News")
+			d := s.settled()
+			for _, secret := range []string{old, rotated.Secret} {
+				if _, err := client.VerifyWebhook(d.request(), secret); err == nil {
+					secrets = append(secrets, secret)
+				}
+			}
+			return secrets
+		}
+		Equal(t, signedBy(), []string{old, rotated.Secret})
+		s.secret = rotated.Secret
+		team.Advance(24 * time.Hour)
+		Equal(t, signedBy(), []string{rotated.Secret})
+	})
+}
+
 func TestOnlyWhatFollowsActivationCounts(t *testing.T) {
 	each(t, func(t *testing.T, team *Team) {
 		team.Owner.Add("Before it exists")

@@ -15,22 +15,31 @@ import (
 	"rota/internal/store"
 )
 
-const maxWebhooks = 50 // of one identity
+const (
+	maxWebhooks = 50 // of one identity
+	// For this long after a rotation, the receiver can still have the old secret.
+	oldKeySigns = 24 * time.Hour
+)
 
 // Receiver is a webhook with its key.
 type Receiver struct {
 	api.Webhook
-	Key api.WebhookKey
+	Key      api.WebhookKey
+	OldKey   api.WebhookKey // nil unless it still signs
+	oldUntil time.Time
 }
 
-const selectWebhooks = `SELECT number, owner, url, domain, created_at, verified_at, secret FROM webhooks`
+const selectWebhooks = `SELECT number, owner, url, domain, created_at, verified_at, secret, old_secret, old_until FROM webhooks`
 
 func (r *Receiver) columns() []any {
-	return []any{&r.Number, &r.Owner, &r.URL, &r.Domain, &r.CreatedAt, &r.VerifiedAt, (*[]byte)(&r.Key)}
+	return []any{&r.Number, &r.Owner, &r.URL, &r.Domain, &r.CreatedAt, &r.VerifiedAt, (*[]byte)(&r.Key), (*[]byte)(&r.OldKey), &r.oldUntil}
 }
 
 func findWebhook(tx *store.Tx, owner string, number int64) (r Receiver, found bool) {
 	found = tx.Get(selectWebhooks+` WHERE number = ? AND owner = ?`, number, owner).Scan(r.columns()...)
+	if !tx.Now.Before(r.oldUntil) {
+		r.OldKey = nil
+	}
 	return r, found
 }
 
@@ -58,11 +67,27 @@ func CreateWebhook(c *core.Call, in *api.WebhookCreateIn) (api.NewWebhookOut, er
 		return api.NewWebhookOut{}, api.Errorf(api.TooLarge, "you have %d webhooks, which is the limit", maxWebhooks).WithFix("Remove one with `webhook.delete`.")
 	}
 	w := api.Webhook{Number: c.NextNumber("webhooks"), Owner: c.Me(), URL: u.String(), Domain: strings.ToLower(u.Hostname()), CreatedAt: c.Now}
+	key := newKey()
+	c.Exec(`INSERT INTO webhooks (number, owner, url, domain, secret, old_secret, old_until, created_at, verified_at) VALUES (?, ?, ?, ?, ?, ?, 0, ?, 0)`,
+		w.Number, w.Owner, w.URL, w.Domain, key, []byte{}, c.Now)
+	return api.NewWebhookOut{Webhook: w, Secret: api.WebhookKey(key).Secret()}, nil
+}
+
+// RotateWebhook gives a webhook a new secret, with no gap in its deliveries.
+func RotateWebhook(c *core.Call, in *api.WebhookIn) (api.NewWebhookOut, error) {
+	r, err := ownWebhook(c, in.Webhook)
+	if err != nil {
+		return api.NewWebhookOut{}, err
+	}
+	key, until := newKey(), c.Now.Add(oldKeySigns)
+	c.Exec(`UPDATE webhooks SET old_secret = secret, old_until = ?, secret = ? WHERE number = ?`, until, key, r.Number)
+	return api.NewWebhookOut{Webhook: r.Webhook, Secret: api.WebhookKey(key).Secret(), OldSecretUntil: until}, nil
+}
+
+func newKey() []byte {
 	key := make([]byte, 32)
 	_, _ = rand.Read(key)
-	c.Exec(`INSERT INTO webhooks (number, owner, url, domain, secret, created_at, verified_at) VALUES (?, ?, ?, ?, ?, ?, 0)`,
-		w.Number, w.Owner, w.URL, w.Domain, key, c.Now)
-	return api.NewWebhookOut{Webhook: w, Secret: api.WebhookKey(key).Secret()}, nil
+	return key
 }
 
 // parseAddress admits only hosts that can be shown outside a fence. Its

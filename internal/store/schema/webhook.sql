@@ -4,6 +4,8 @@ CREATE TABLE webhooks (
     url         TEXT NOT NULL,
     domain      TEXT NOT NULL,
     secret      BLOB NOT NULL, -- signing needs the key itself
+    old_secret  BLOB NOT NULL, -- signs too, until old_until
+    old_until   BIGINT NOT NULL,
     created_at  BIGINT NOT NULL,
     verified_at BIGINT NOT NULL
 ) WITHOUT ROWID;
