@@ -17,11 +17,18 @@ var (
 		Name: "space.export", Summary: "Write the whole space as signed JSON Lines.", Role: Admin, In: reflect.TypeFor[None](),
 	}
 	SpaceRestore = &Spec{
-		Name: "space.restore", Summary: "Load an export as a new space.", Write: true, Who: ServerOwner, In: reflect.TypeFor[RestoreIn](),
+		Name: "space.restore", Summary: "Load an export as a new space.", Write: true, Who: ServerOwner,
+		In: reflect.TypeFor[RestoreIn](), Out: reflect.TypeFor[RestoreOut](),
 	}
 	ServerBackup = &Spec{
 		Name: "server.backup", Summary: "Copy the live SQLite store.", Who: ServerOwner, In: reflect.TypeFor[None](),
 	}
+)
+
+// The media types of the files that transfers carry.
+const (
+	MediaExport = "application/jsonl"
+	MediaBackup = "application/vnd.sqlite3"
 )
 
 // Transfers lists the transfers.

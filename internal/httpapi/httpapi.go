@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +22,11 @@ import (
 // Mount adds the API's routes.
 func Mount(mux *http.ServeMux, d *dispatch.Dispatcher) {
 	mux.HandleFunc("/v1/{operation}", func(w http.ResponseWriter, r *http.Request) {
-		reply, err := serve(d, r)
+		op, err := input.Operation(r.PathValue("operation"))
+		var reply api.Reply
+		if err == nil {
+			reply, err = serve(d, op, r)
+		}
 		if err != nil {
 			Refuse(w, err)
 			return
@@ -29,8 +34,13 @@ func Mount(mux *http.ServeMux, d *dispatch.Dispatcher) {
 		if reply.Mail > 0 {
 			w.Header().Set(api.HeaderMail, strconv.FormatInt(reply.Mail, 10))
 		}
-		writeJSON(w, http.StatusOK, reply.Output)
+		if send := func() { writeJSON(w, http.StatusOK, reply.Output) }; op.Write {
+			send()
+		} else {
+			withRoom(w, r, reply.Output, send)
+		}
 	})
+	mountSpaces(mux, d)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, []byte(`{"status":"ok"}`))
 	})
@@ -78,17 +88,35 @@ func Credentials(h http.Header) api.Credentials {
 	return api.Credentials{Token: token, As: h.Get(api.HeaderAs), Session: h.Get(api.HeaderSession), Machine: h.Get(api.HeaderMachine)}
 }
 
-func serve(d *dispatch.Dispatcher, r *http.Request) (api.Reply, error) {
-	op, err := input.Operation(r.PathValue("operation"))
-	if err != nil {
-		return api.Reply{}, err
+// Query reads a call's input from a request's query string.
+func Query(r *http.Request) (input.Values, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err != nil { // r.URL.Query would drop the field, and a filter would go unnoticed
+		return nil, api.Errorf(api.Invalid, "the query string cannot be read: %v", err).WithFix("Percent-encode each value.")
 	}
+	values := input.Values{}
+	for name, given := range query {
+		values[name] = input.OneOrMany(given)
+	}
+	return values, nil
+}
+
+// ReadBody reads a request's body, and one byte more if it is past a limit.
+func ReadBody(r *http.Request, limit int) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
+	if err != nil && api.CodeOf(err) == "" {
+		err = api.Errorf(api.Invalid, "the request's body broke off: %v", err).WithFix("Send it again.")
+	}
+	return body, err
+}
+
+func serve(d *dispatch.Dispatcher, op *api.Spec, r *http.Request) (_ api.Reply, err error) {
 	req := Request(r, op.Name)
 	switch {
 	case r.Method == http.MethodGet && !op.Write:
-		values := input.Values{}
-		for name, given := range r.URL.Query() {
-			values[name] = input.OneOrMany(given)
+		values, err := Query(r)
+		if err != nil {
+			return api.Reply{}, err
 		}
 		return d.DoTyped(r.Context(), req, values)
 	case r.Method != http.MethodPost:
@@ -103,11 +131,11 @@ func serve(d *dispatch.Dispatcher, r *http.Request) (api.Reply, error) {
 			return api.Reply{}, err
 		}
 	}
-	if req.Input, err = io.ReadAll(io.LimitReader(r.Body, int64(op.MaxBytes())+1)); err != nil {
-		if api.CodeOf(err) != "" {
-			return api.Reply{}, err
-		}
-		return api.Reply{}, api.Errorf(api.Invalid, "the request's body broke off: %v", err).WithFix("Send it again.")
+	switch req.Input, err = ReadBody(r, op.MaxBytes()); {
+	case err != nil:
+		return api.Reply{}, err
+	case len(req.Input) > op.MaxBytes():
+		return api.Reply{}, input.RequestTooLarge(op)
 	}
 	return d.Do(r.Context(), req)
 }

@@ -88,6 +88,7 @@ func TestBadInputNamesItsCauseAndChangesNothing(t *testing.T) {
 		add(413, "1 MiB", `"title":"`+strings.Repeat("x", 1<<20)+`"`)
 		expect(team, 400, "Use POST", "GET", "/v1/task.add?space=test&title=T", "")
 		expect(team, 400, "whole number", "GET", "/v1/task.get?space=test&task=", "")
+		expect(team, 400, "query string", "GET", "/v1/task.list?space=test&tag=100%", "")
 		expect(team, 400, "1 to 200", "GET", "/v1/task.list?space=test&limit=201", "")
 		expect(team, 400, "from 1s", "POST", "/v1/space.set", `{"space":"test","claim_ttl":"500ms"}`)
 		expect(team, 404, "task.add", "POST", "/v1/task.ad", "{}")
@@ -150,19 +151,53 @@ func TestARetryAfterALostAnswerHasOneEffect(t *testing.T) {
 	})
 }
 
-func TestOneIdentitysWritesAreLimited(t *testing.T) {
-	team := NewTeam(t, "sqlite", func(c *server.Config) { c.RateLimit = 1 })
-	noisy, quiet := team.Agent("noisy", api.Writer), team.Agent("quiet", api.Writer)
-	noisy.Patience = 0
-	added := 0
-	var err error
-	for ; err == nil && added < 1000; added++ {
-		_, err = Try(noisy, api.TaskAdd, api.NewTask{Title: "More"})
+func TestANoisyIdentityIsLimitedAndStarvesNoOther(t *testing.T) {
+	EachDatabase(t, func(t *testing.T, db string) {
+		team := NewTeam(t, db, func(c *server.Config) { c.RateLimit = 1 })
+		noisy, quiet := team.Agent("noisy", api.Writer), team.Agent("quiet", api.Writer)
+		noisy.Patience = 0
+		added := 0
+		var err error
+		for ; err == nil && added < 1000; added++ {
+			_, err = Try(noisy, api.TaskAdd, api.NewTask{Title: "More"})
+		}
+		IsRefusal(t, err, api.RateLimited)
+		Equal(t, added > 10, true)
+		noisy.Task(1)
+
+		// Of 257 calls that would stay open, one is refused.
+		ended := make(chan error, 257)
+		for range cap(ended) {
+			go func() {
+				_, err := Try(noisy, api.InboxList, api.InboxListIn{Wait: api.Duration(time.Hour)})
+				ended <- err
+			}()
+		}
+		Contains(t, IsRefusal(t, <-ended, api.RateLimited).Message, "256 calls")
+		quiet.Add("Unaffected")
+	})
+}
+
+// Not parallel: the budget for answers is the process's.
+func TestAClientThatTakesNoAnswersIsRefusedMoreAndStarvesNoOther(t *testing.T) {
+	team := NewTeam(t, "sqlite")
+	hash := Do(team.Owner, api.AttachmentAdd, api.AttachmentAddIn{Content: make([]byte, api.MaxAttachment)}).Attachment.SHA256
+	stalled := team.Agent("stalled", api.Writer)
+	for range 100 {
+		r, err := http.NewRequestWithContext(t.Context(), http.MethodGet, team.Server.URL+"/v1/attachment.get?space=test&sha256="+hash, nil)
+		Must(t, err)
+		r.Header.Set("Authorization", "Bearer "+stalled.Token)
+		response, err := http.DefaultClient.Do(r)
+		Must(t, err)
+		t.Cleanup(func() { _ = response.Body.Close() })
+		if response.StatusCode == http.StatusServiceUnavailable {
+			stalled.Add("Small answers still come")
+			status, _ := send(team, "GET", "/v1/spaces/test/attachments/"+hash, "")
+			Equal(t, status, http.StatusOK)
+			return
+		}
 	}
-	IsRefusal(t, err, api.RateLimited)
-	Equal(t, added > 10, true)
-	noisy.Task(1)
-	quiet.Add("Unaffected")
+	t.Fatal("the server holds a gigabyte of answers for one client")
 }
 
 func TestTokensCanBeScopedListedAndRevoked(t *testing.T) {
@@ -197,6 +232,9 @@ func TestOpenAPIDescribesEveryOperationAndItsRealAnswers(t *testing.T) {
 		methods := doc.Paths["/v1/"+op.Name]
 		Equal(t, []bool{methods["post"] != nil, methods["get"] == nil}, []bool{true, op.Write})
 	}
+	Contains(t, fmt.Sprint(doc.Paths["/v1/space.export"]["get"]), api.MediaExport, "name:space")
+	Contains(t, fmt.Sprint(doc.Paths["/v1/space.restore"]["post"]), api.MediaExport, "name:same", "RestoreOut")
+	Contains(t, fmt.Sprint(doc.Paths["/v1/server.backup"]["get"]), api.MediaBackup)
 
 	team.Agent("a", api.Writer).Finish(team.Owner.Add("Parser"))
 	for _, call := range [][3]string{

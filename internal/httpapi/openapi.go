@@ -16,15 +16,34 @@ import (
 
 type object = map[string]any
 
-// OpenAPI describes every operation, in OpenAPI 3.1.
+// OpenAPI describes every operation and transfer, in OpenAPI 3.1.
 var OpenAPI = sync.OnceValue(func() []byte {
-	outputs := object{"Error": outputSchema(reflect.TypeFor[api.ErrorOut]())}
-	paths := object{}
-	for _, op := range api.Operations() {
-		name := strings.NewReplacer("[rota/api.", "Of", "]", "").Replace(op.Out.Name())
-		outputs[name] = outputSchema(op.Out)
-		paths["/v1/"+op.Name] = pathItem(op, name)
+	outputs, paths := object{}, object{}
+	asJSON := func(t reflect.Type) object {
+		name := strings.NewReplacer("[rota/api.", "Of", "]", "", "ErrorOut", "Error").Replace(t.Name())
+		outputs[name] = outputSchema(t)
+		return object{"application/json": object{"schema": object{"$ref": "#/components/schemas/" + name}}}
 	}
+	refusal := object{"description": "A refusal.", "content": asJSON(reflect.TypeFor[api.ErrorOut]())}
+	describe := func(op *api.Spec, answer object) object {
+		responses := object{"200": object{"description": "The answer.", "content": answer}, "default": refusal}
+		return object{"operationId": op.Name, "summary": op.Summary, "responses": responses}
+	}
+	for _, op := range api.Operations() {
+		post := describe(op, asJSON(op.Out))
+		item := object{"post": withBody(post, "application/json", object{"schema": inputSchema(op)})}
+		if !op.Write {
+			get := withQuery(describe(op, asJSON(op.Out)), op)
+			item["get"], get["operationId"] = get, op.Name+".query"
+		}
+		paths["/v1/"+op.Name] = item
+	}
+	for op, file := range map[*api.Spec]string{api.SpaceExport: api.MediaExport, api.ServerBackup: api.MediaBackup} {
+		paths["/v1/"+op.Name] = object{"get": withQuery(describe(op, object{file: object{}}), op)}
+	}
+	restore := withQuery(describe(api.SpaceRestore, asJSON(api.SpaceRestore.Out)), api.SpaceRestore)
+	paths["/v1/"+api.SpaceRestore.Name] = object{"post": withBody(restore, api.MediaExport, object{})}
+
 	doc, err := json.Marshal(object{
 		"openapi":  "3.1.0",
 		"info":     object{"title": "rota", "version": "1", "license": object{"name": "Apache-2.0", "identifier": "Apache-2.0"}},
@@ -41,26 +60,24 @@ var OpenAPI = sync.OnceValue(func() []byte {
 	return doc
 })
 
-func pathItem(op *api.Spec, output string) object {
-	content := func(schema any) object { return object{"application/json": object{"schema": schema}} }
-	response := func(description, schema string) object {
-		return object{"description": description, "content": content(object{"$ref": "#/components/schemas/" + schema})}
-	}
-	responses := object{"200": response("The answer.", output), "default": response("A refusal.", "Error")}
+func inputSchema(op *api.Spec) *jsonschema.Schema {
 	in := input.Schema(slices.Concat(input.Envelope(op), input.Fields(op.In)), true)
 	in.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
-	item := object{"post": object{
-		"operationId": op.Name, "summary": op.Summary, "responses": responses,
-		"requestBody": object{"required": true, "content": content(in)},
-	}}
-	if !op.Write {
-		var parameters []object
-		for _, name := range in.PropertyOrder {
-			parameters = append(parameters, object{"name": name, "in": "query", "required": slices.Contains(in.Required, name), "schema": in.Properties[name]})
-		}
-		item["get"] = object{"operationId": op.Name + ".query", "summary": op.Summary, "responses": responses, "parameters": parameters}
+	return in
+}
+
+func withBody(method object, mediaType string, media object) object {
+	method["requestBody"] = object{"required": true, "content": object{mediaType: media}}
+	return method
+}
+
+func withQuery(method object, op *api.Spec) object {
+	in, parameters := inputSchema(op), []object{}
+	for _, name := range in.PropertyOrder {
+		parameters = append(parameters, object{"name": name, "in": "query", "required": slices.Contains(in.Required, name), "schema": in.Properties[name]})
 	}
-	return item
+	method["parameters"] = parameters
+	return method
 }
 
 func outputSchema(t reflect.Type) *jsonschema.Schema {

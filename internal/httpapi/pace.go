@@ -4,7 +4,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"rota/api"
@@ -14,13 +13,7 @@ import (
 // slowestRate bytes. Waits and streams stay open, since nothing moves in them.
 var patience = 20 * time.Second
 
-const (
-	slowestRate = 32 << 10
-	// bodyBudget bounds the request bodies that are in memory at once. Small ones
-	// are never refused for it.
-	bodyBudget = 96 << 20
-	smallBody  = 128 << 10
-)
+const slowestRate = 32 << 10
 
 func allowance(bytes int64) time.Duration {
 	return patience + time.Duration(bytes/slowestRate)*time.Second
@@ -29,11 +22,11 @@ func allowance(bytes int64) time.Duration {
 // Pace drops a request whose body comes too slowly, and refuses a large one
 // while others fill the budget.
 func Pace(next http.Handler) http.Handler {
-	var held atomic.Int64
+	var bodies budget
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.ContentLength != 0 {
-			body := &pacedBody{ReadCloser: r.Body, control: http.NewResponseController(w), started: time.Now(), held: &held}
-			defer func() { held.Add(-body.charged) }()
+			body := &pacedBody{ReadCloser: r.Body, control: http.NewResponseController(w), started: time.Now(), request: r, budget: &bodies}
+			defer func() { bodies.giveBack(r, body.charged) }()
 			_ = body.control.SetReadDeadline(body.started.Add(allowance(0)))
 			r.Body = body
 		}
@@ -46,7 +39,8 @@ type pacedBody struct {
 	control       *http.ResponseController
 	started       time.Time
 	read, charged int64
-	held          *atomic.Int64
+	request       *http.Request
+	budget        *budget
 }
 
 func (b *pacedBody) Read(p []byte) (int, error) {
@@ -54,11 +48,12 @@ func (b *pacedBody) Read(p []byte) (int, error) {
 	if b.read += int64(n); b.read > smallBody {
 		// A restore streams more than any call holds, and keeps none of it.
 		charge := min(b.read, api.MaxLargeRequest) - b.charged
-		if b.charged += charge; b.held.Add(charge) > bodyBudget && charge > 0 {
-			b.held.Add(-b.charged)
+		if busy := b.budget.take(b.request, charge); busy != nil {
+			b.budget.giveBack(b.request, b.charged) // at once, so that another may finish
 			b.charged = 0
-			return n, api.Errorf(api.Unavailable, "the server is busy with other large requests").WithFix("Repeat the call shortly.")
+			return n, busy
 		}
+		b.charged += charge
 	}
 	if err == nil { // at the end of the body, net/http lifts the deadline
 		_ = b.control.SetReadDeadline(b.started.Add(allowance(b.read)))

@@ -79,9 +79,13 @@ func TestLargeBodiesShareABudgetAndSmallOnesPass(t *testing.T) {
 		<-release
 	})
 	defer close(release)
-	large := post(60<<20, strings.Repeat("x", 60<<20))
-	for i, want := range []api.Code{"", api.Unavailable, ""} {
-		dial([]string{large, large, post(2, "{}")}[i])
+	from := func(caller string, size int) string {
+		return strings.Replace(post(size, strings.Repeat("x", size)), "Host:", "Authorization: "+caller+"\r\nHost:", 1)
+	}
+	// The second is past its caller's share, and the fourth past the whole.
+	requests := []string{from("a", 60<<20), from("a", 8<<20), from("b", 30<<20), from("c", 8<<20), from("a", smallBody)}
+	for i, want := range []api.Code{"", api.Unavailable, "", api.Unavailable, ""} {
+		dial(requests[i])
 		if err := <-read; api.CodeOf(err) != want || want == "" && err != nil {
 			t.Fatalf("request %d: want %q, got %v", i, want, err)
 		}

@@ -17,8 +17,8 @@ import (
 // quietFor this long, a stream sends a comment, so that proxies keep it open.
 const quietFor = "25s"
 
-// MountSpaces adds the routes of a space that do not answer JSON.
-func MountSpaces(mux *http.ServeMux, d *dispatch.Dispatcher) {
+// mountSpaces adds the routes of a space that do not answer JSON.
+func mountSpaces(mux *http.ServeMux, d *dispatch.Dispatcher) {
 	inSpace := func(r *http.Request) api.Request {
 		req := Request(r, "")
 		req.Space = r.PathValue("space")
@@ -84,7 +84,11 @@ func Download(w http.ResponseWriter, r *http.Request, d *dispatch.Dispatcher, re
 		Refuse(w, err)
 		return
 	}
-	h, a := w.Header(), out.Attachment
+	withRoom(w, r, out.Attachment.Content, func() { sendFile(w, r, out.Attachment) })
+}
+
+func sendFile(w http.ResponseWriter, r *http.Request, a api.Attachment) {
+	h := w.Header()
 	if strings.EqualFold(r.URL.Query().Get("as"), "text") {
 		h.Set("Content-Type", "text/plain; charset=utf-8")
 	} else {
@@ -92,7 +96,6 @@ func Download(w http.ResponseWriter, r *http.Request, d *dispatch.Dispatcher, re
 		h.Set("Content-Disposition", `attachment; filename="`+a.SHA256+`"`)
 	}
 	h.Set("Content-Length", strconv.Itoa(len(a.Content)))
-	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Content-Security-Policy", "default-src 'none'; sandbox")
 	h.Set("Cache-Control", "no-store")
 	_, _ = w.Write(a.Content)

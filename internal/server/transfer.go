@@ -17,7 +17,6 @@ import (
 	"rota/internal/core/identity"
 	"rota/internal/export"
 	"rota/internal/httpapi"
-	"rota/internal/input"
 	"rota/internal/store"
 )
 
@@ -31,14 +30,17 @@ type transfer struct {
 	w     http.ResponseWriter
 	r     *http.Request
 	spool *os.File
+	// An export holds one of the few connections for reads, so exports take turns.
+	exporting chan struct{}
 }
 
 func (s *Server) addTransfers() error {
+	exporting := make(chan struct{}, 1)
 	for op, run := range map[*api.Spec]func(*transfer) error{
 		api.SpaceExport: (*transfer).export, api.SpaceRestore: (*transfer).restore, api.ServerBackup: (*transfer).backup,
 	} {
 		s.mux.HandleFunc("/v1/"+op.Name, func(w http.ResponseWriter, r *http.Request) {
-			t := &transfer{Server: s, op: op, w: w, r: r}
+			t := &transfer{Server: s, op: op, w: w, r: r, exporting: exporting}
 			defer t.removeSpool()
 			if err := run(t); err != nil {
 				httpapi.Refuse(w, err)
@@ -54,9 +56,9 @@ func (s *Server) addTransfers() error {
 }
 
 func (t *transfer) run(view func(*core.Call, any) error, work func() error) error {
-	values := input.Values{}
-	for name, given := range t.r.URL.Query() {
-		values[name] = input.OneOrMany(given)
+	values, err := httpapi.Query(t.r)
+	if err != nil {
+		return err
 	}
 	return t.Dispatcher.Transfer(t.r.Context(), t.op, httpapi.Request(t.r, t.op.Name), values, view, work)
 }
@@ -99,13 +101,18 @@ func (t *transfer) send(contentType string) error {
 }
 
 func (t *transfer) export() error {
+	select {
+	case t.exporting <- struct{}{}:
+	case <-t.r.Context().Done():
+		return t.r.Context().Err()
+	}
 	err := t.run(func(c *core.Call, _ any) error {
 		return t.fillSpool(func() error { return export.Write(c, t.spool) })
 	}, nil)
-	if err != nil {
+	if <-t.exporting; err != nil {
 		return err
 	}
-	return t.send("application/jsonl")
+	return t.send(api.MediaExport)
 }
 
 // backup holds the signing key, every space and every webhook's secret, so the
@@ -121,7 +128,7 @@ func (t *transfer) backup() error {
 	if err != nil {
 		return err
 	}
-	return t.send("application/vnd.sqlite3")
+	return t.send(api.MediaBackup)
 }
 
 func (t *transfer) restore() error {

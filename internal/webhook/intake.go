@@ -2,7 +2,6 @@ package webhook
 
 import (
 	"context"
-	"io"
 	"net/http"
 
 	"github.com/go-json-experiment/json"
@@ -42,8 +41,9 @@ func (in Intake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (in Intake) take(r *http.Request) (outcome string, err error) {
+	tooLarge := api.Errorf(api.TooLarge, "the payload is over %d MiB", maxPayload>>20).WithFix("Report the push with `push.report`.")
 	if r.ContentLength > maxPayload {
-		return "", api.Errorf(api.TooLarge, "the payload is over %d MiB", maxPayload>>20).WithFix("Report the push with `push.report`.")
+		return "", tooLarge
 	}
 	id, secret, err := in.secretOf(r.Context(), r.PathValue("space"))
 	switch {
@@ -52,9 +52,15 @@ func (in Intake) take(r *http.Request) (outcome string, err error) {
 	case secret == "":
 		return "", notSigned()
 	}
-	body, err := io.ReadAll(io.LimitReader(r.Body, maxPayload))
+	body, err := httpapi.ReadBody(r, maxPayload)
+	switch {
+	case err != nil:
+		return "", err
+	case len(body) > maxPayload:
+		return "", tooLarge
+	}
 	body, signed := signedPayload(secret, r.Header, body)
-	if err != nil || !signed {
+	if !signed {
 		return "", notSigned()
 	}
 	event, err := readEvent(r.Header, body)
