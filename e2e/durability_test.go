@@ -6,9 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -66,16 +64,22 @@ func (w *writers) progress(t *testing.T, writes int64) {
 	Eventually(t, "the writers get on", func() bool { return w.count.Load() >= goal })
 }
 
-// audit checks that the space holds each acknowledged write once, and no other.
-func (w *writers) audit(t *testing.T, owner *client.Client) {
+// stored checks that the space's tasks are acknowledged writes, with no gap, and counts them.
+func (w *writers) stored(t *testing.T, owner *client.Client) int64 {
 	t.Helper()
-	w.stop()
 	tasks := everyPage(t, owner, api.TaskList, func(p api.Page) api.TaskListIn { return api.TaskListIn{Page: p} })
-	Equal(t, int64(len(tasks)), w.count.Load())
 	for i, task := range tasks {
 		number, _ := w.acknowledged.Load(task.Title)
 		Equal(t, []any{number, task.Number}, []any{int64(i + 1), int64(i + 1)})
 	}
+	return int64(len(tasks))
+}
+
+// audit checks that the space holds each acknowledged write once, and no other.
+func (w *writers) audit(t *testing.T, owner *client.Client) {
+	t.Helper()
+	w.stop()
+	Equal(t, w.stored(t, owner), w.count.Load())
 }
 
 func TestEveryAcknowledgedWriteSurvivesKills(t *testing.T) {
@@ -93,7 +97,7 @@ func TestEveryAcknowledgedWriteSurvivesKills(t *testing.T) {
 		}
 		w.audit(t, owner)
 		t.Logf("%d writes through %d kills", w.count.Load(), *kills)
-		verifyJournal(s)
+		verifyJournal(n, owner)
 
 		if n.kill(); db == "sqlite" {
 			soundToStockSQLite(t, s.Home.Path(local.DatabaseFile))
@@ -101,10 +105,10 @@ func TestEveryAcknowledgedWriteSurvivesKills(t *testing.T) {
 	})
 }
 
-func verifyJournal(s *Shell) {
-	s.Helper()
-	export := s.Write("../export.jsonl", s.AsOwner().Run("export", "--space", SpaceName))
-	s.Run("verify", export)
+func verifyJournal(n *node, owner *client.Client) api.Verified {
+	n.shell.Helper()
+	s := n.shell.With("ROTA_URL="+n.url(), "ROTA_TOKEN="+owner.Token)
+	return JSON[api.Verified](s.Fed(s.Run("export", "--space", SpaceName)), "verify", "-")
 }
 
 func soundToStockSQLite(t *testing.T, path string) {
@@ -137,47 +141,4 @@ func TestStoppingAnswersTheCallsUnderWay(t *testing.T) {
 		must(t, owner, api.TaskAdd, api.NewTask{Title: "After the restart", Tags: []string{"late"}})
 		Equal(t, (<-waited).Job, api.JobWork)
 	})
-}
-
-// onASmallDisk moves a node's home to a file system of its own, which only it sees.
-func onASmallDisk(t *testing.T) (n *node, disk string) {
-	s := NewShell(t, "sqlite")
-	Must(t, s.Home.Create())
-	const mountAndServe = `mount -t tmpfs -o size=8m none "$ROTA_HOME" && exec "$@"`
-	unshare := []string{"--map-root-user", "--mount", "sh", "-c", mountAndServe, "sh"}
-	if out, err := s.Program("unshare", append(unshare, "true")...).CombinedOutput(); err != nil {
-		Skip(t, "cannot mount a small file system: %v %s", err, out)
-	}
-	port, err := FreePort()
-	Must(t, err)
-	n = &node{shell: s, address: "127.0.0.1:" + port}
-	n.cmd = s.Program("unshare", append(unshare, Binary(t), "serve", "--listen", n.address, "--rate-limit", "0")...)
-	Must(t, n.cmd.Start())
-	t.Cleanup(n.kill)
-	Eventually(t, "the node answers", func() bool { return n.status("/healthz") != 0 })
-
-	inside := *s
-	inside.Home = local.Home(fmt.Sprintf("/proc/%d/root%s", n.cmd.Process.Pid, s.Home))
-	n.shell = &inside
-	return n, string(inside.Home)
-}
-
-func TestAFullDiskIsAClearErrorAndWorkResumes(t *testing.T) {
-	t.Parallel()
-	n, disk := onASmallDisk(t)
-	owner := founded(n)
-	ballast := filepath.Join(disk, "ballast")
-	Must(t, os.WriteFile(ballast, make([]byte, 5<<20), 0o600))
-
-	var added int64
-	task := api.NewTask{Title: "Large", Body: strings.Repeat("Sixteen bytes.. ", 2000)}
-	_, err := client.Call(t.Context(), owner, api.TaskAdd, task)
-	for ; err == nil; _, err = client.Call(t.Context(), owner, api.TaskAdd, task) {
-		added++
-	}
-	Contains(t, IsRefusal(t, err, api.StorageFull).Message, "disk is full")
-	Equal(t, must(t, owner, api.TaskList, api.TaskListIn{}).Total, added)
-
-	Must(t, os.Remove(ballast))
-	Equal(t, must(t, owner, api.TaskAdd, task).Task.Number, added+1)
 }

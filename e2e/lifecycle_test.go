@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -158,4 +159,30 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 	Must(t, s.Home.Create())
 	Must(t, s.Home.Write(local.DatabaseFile, strings.Repeat("Not a database. ", 100)))
 	s.Fails(cli.ExitUnavailable, []string{"init"}, "START_FAILED", "not a database", local.LogFile)
+}
+
+func TestNodesShareAHomeOnlyOnOneDatabase(t *testing.T) {
+	t.Parallel()
+	s, db := initialised(t, "sqlite"), EmptyPostgres(t)
+	s.Fails(cli.ExitUnavailable, []string{"serve", "--db", db}, "already runs", "rota stop")
+	s.Run("stop")
+	s.Fails(cli.ExitUnavailable, []string{"serve", "--db", strings.Replace(db, "/test", "/absent", 1)}, "does not exist", "createdb")
+
+	founded(startNode(s, db))
+	must(t, patient(s.Home.Read(local.OwnerTokenFile), startNode(s, db)), api.TaskAdd, api.NewTask{Title: "Through the second"})
+}
+
+func TestTheLogIsJSONLinesWithNoSecret(t *testing.T) {
+	t.Parallel()
+	n := startNode(NewShell(t, "sqlite"), strings.Replace(Postgres(t), "rota@", "rota:hunter2@", 1))
+	founded(n)
+	n.signal(syscall.SIGTERM)
+	var messages []string
+	for line := range strings.Lines(n.log.String()) {
+		var entry struct{ Time, Level, Msg string }
+		Must(t, json.Unmarshal([]byte(line), &entry))
+		Equal(t, strings.Contains(line, "hunter2") || strings.Contains(line, "rota_"), false)
+		messages = append(messages, entry.Level+" "+entry.Msg)
+	}
+	Equal(t, messages, []string{"INFO serving", "INFO stopped"})
 }

@@ -5,7 +5,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -153,41 +152,5 @@ func TestClientsCarryOnWhenANodeIsKilledAndPostgreSQLCrashes(t *testing.T) {
 	_, err := f.owner.Do(t.Context(), api.Request{Operation: "space.pause"})
 	Must(t, err)
 	Must(t, <-followed)
-	verifyJournal(f.nodes[0].shell)
-}
-
-func TestRequestsPastALimitAreRefusedInBoundedMemory(t *testing.T) {
-	t.Parallel()
-	n := startNode(NewShell(t, "sqlite"), "sqlite")
-	owner := founded(n)
-	filled := func(before, unit, after string, size int) []byte {
-		return []byte(before + strings.Repeat(unit, size/len(unit)) + after)
-	}
-	for _, c := range []struct {
-		op   string
-		body []byte
-	}{
-		{"task.add", filled(`{"title":"`, "x", `"}`, 2<<20)},
-		{"task.plan", filled(`{"tasks":[{"title":"`, "x", `"}]}`, 65<<20)},
-		{"task.plan", filled(`{"tasks":[`, "0,", `0]}`, 60<<20)},
-		{"task.plan", filled(`{"tasks":[`, `{"title":"T"},`, `{}]}`, 14*10_001)},
-		{"attachment.add", filled(`{"content":"`, "AAAA", `"}`, 12<<20)},
-		{"doc.propose", filled(`{"name":"main","base":0,"body":"`, "x", `"}`, 1<<20+1)},
-		{"post.send", filled(`{"body":"`, "x", `"}`, 64<<10+1)},
-		{"task.retire", filled(`{"task":1,"reason":"`, "x", `"}`, 2001)},
-	} {
-		// With no length announced, the server must find out by reading.
-		r, err := http.NewRequest(http.MethodPost, n.url()+"/v1/"+c.op, io.MultiReader(strings.NewReader(string(c.body))))
-		Must(t, err)
-		r.Header.Set("Authorization", "Bearer "+owner.Token)
-		r.Header.Set(api.HeaderSpace, SpaceName)
-		if response, err := http.DefaultClient.Do(r); err == nil { // it may hang up first
-			Must(t, response.Body.Close())
-			Equal(t, fmt.Sprint(c.op, response.StatusCode), fmt.Sprint(c.op, http.StatusRequestEntityTooLarge))
-		}
-	}
-	Equal(t, must(t, owner, api.TaskAdd, api.NewTask{Title: "Still serving"}).Task.Number, 1)
-	if peak := n.peakMegabytes(); peak > 400 {
-		t.Errorf("the server's memory peaked at %d MB", peak)
-	}
+	verifyJournal(f.nodes[0], f.owner)
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,16 +22,23 @@ import (
 type node struct {
 	shell   *Shell
 	address string
-	args    []string
+	command []string
 	cmd     *exec.Cmd
+	log     strings.Builder // to be read once it has ended
 }
 
 func startNode(s *Shell, db string, args ...string) *node {
 	s.Helper()
+	return startNodeUnder(nil, s, db, args...)
+}
+
+// startNodeUnder puts the start of a command line before the node's own.
+func startNodeUnder(under []string, s *Shell, db string, args ...string) *node {
+	s.Helper()
 	port, err := FreePort()
 	Must(s, err)
 	n := &node{shell: s, address: "127.0.0.1:" + port}
-	n.args = append([]string{"serve", "--db", db, "--listen", n.address, "--rate-limit", "0"}, args...)
+	n.command = slices.Concat(under, []string{Binary(s), "serve", "--db", db, "--listen", n.address, "--rate-limit", "0"}, args)
 	n.start()
 	s.Cleanup(n.kill)
 	return n
@@ -40,7 +48,8 @@ func (n *node) url() string { return "http://" + n.address }
 
 func (n *node) start() {
 	n.shell.Helper()
-	n.cmd = n.shell.Command(n.args...)
+	n.cmd = n.shell.Program(n.command[0], n.command[1:]...)
+	n.cmd.Stderr = &n.log
 	Must(n.shell, n.cmd.Start())
 	Eventually(n.shell, "the node answers", func() bool { return n.status("/healthz") == http.StatusOK })
 }

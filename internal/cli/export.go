@@ -70,7 +70,7 @@ func (a *app) exportCommand() *cobra.Command {
 }
 
 func (a *app) backupCommand() *cobra.Command {
-	var force bool
+	var force, localOnly bool
 	cmd := &cobra.Command{
 		Use: "backup [FILE]", GroupID: groupSetup, Short: "Copy the local server's SQLite store while it runs, by default into ROTA_HOME", Args: takes(0, 1),
 		Example: "  rota backup\n  rota backup /mnt/backups/rota.db --force",
@@ -79,7 +79,7 @@ func (a *app) backupCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			signIn, err := backupSignIn(cmd.Context(), home)
+			signIn, err := backupSignIn(cmd.Context(), home, localOnly)
 			if err != nil {
 				return err
 			}
@@ -92,19 +92,22 @@ func (a *app) backupCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "replace FILE if it exists")
+	cmd.Flags().BoolVar(&localOnly, "local", false, "copy the local store, though commands here go to another server")
 	return cmd
 }
 
-// backupSignIn is the local server's owner whoever calls, unless ROTA_URL names a server.
-func backupSignIn(ctx context.Context, home local.Home) (local.SignIn, error) {
-	address := os.Getenv("ROTA_URL")
+// backupSignIn is the local server's owner whoever calls. Another server takes
+// ROTA_URL and a token: a stored login must not hand its agents every secret there.
+func backupSignIn(ctx context.Context, home local.Home, localOnly bool) (local.SignIn, error) {
+	here, err := home.SignIn(ctx, local.NeverStart)
 	switch {
-	case address == "":
+	case localOnly || err == nil && (here.URL == "" || home.Serves(ctx, here.URL)):
 		return home.LocalSignIn(ctx, local.StartIfNeeded)
-	case home.Serves(ctx, address):
-		return local.SignIn{URL: address, Token: home.Read(local.OwnerTokenFile)}, nil
+	case err == nil && (os.Getenv("ROTA_URL") == "" || os.Getenv("ROTA_TOKEN") == ""):
+		err = api.Errorf(api.Invalid, "commands here go to %s, whose data is not on this machine", here.URL).
+			WithFix("Run rota backup there, or set ROTA_URL and its owner's ROTA_TOKEN. rota export saves one space, and --local this machine's store.")
 	}
-	return local.SignIn{URL: address, Token: os.Getenv("ROTA_TOKEN")}, nil
+	return local.SignIn{URL: here.URL, Token: os.Getenv("ROTA_TOKEN")}, err
 }
 
 // save writes a file, for its user alone, whole or not at all.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -44,16 +45,20 @@ func (a *app) serveCommand() *cobra.Command {
 			} else if config.Home, err = local.FindHome(); err == nil {
 				s, err = server.Start(ctx, config)
 			}
+			if err != nil && api.CodeOf(err) == "" {
+				err = api.Errorf(api.StartFailed, "%v", err).WithFix("See rota serve --help.")
+			}
 			if config.Auto {
 				a.reportStart(err)
 			}
 			if err != nil {
-				return api.Errorf(api.StartFailed, "%v", err).WithFix("See rota serve --help.")
+				return err
 			}
 			// With its small heap a busy server would collect garbage many times a
 			// second. These bytes raise the threshold, and take no memory untouched.
 			ballast := make([]byte, 16<<20)
 			s.Wait()
+			slog.Info("stopped")
 			runtime.KeepAlive(ballast)
 			return nil
 		},
@@ -73,8 +78,8 @@ func (a *app) serveCommand() *cobra.Command {
 // reportStart tells the command that started this server how it went.
 func (a *app) reportStart(err error) {
 	report := local.Ready
-	if err != nil {
-		report = err.Error()
+	if refusal, failed := errors.AsType[*api.Error](err); failed {
+		report = refusal.Message
 	}
 	_, _ = io.WriteString(a.stdout, report)
 	if pipe, ok := a.stdout.(io.Closer); ok {

@@ -105,6 +105,12 @@ func (h Home) settled(ctx context.Context) (Record, bool, error) {
 	}
 }
 
+// AwaitServer returns once a server that is starting answers, or has failed.
+func (h Home) AwaitServer(ctx context.Context) error {
+	_, _, err := h.settled(ctx)
+	return err
+}
+
 func (h Home) stop(ctx context.Context) error {
 	owner := &client.Client{Credentials: api.Credentials{Token: h.Read(OwnerTokenFile)}, Transport: h.Transport(NeverStart)}
 	if _, err := client.Call(ctx, owner, api.ServerStop, api.None{}); err != nil && api.CodeOf(err) != api.Unavailable {
@@ -151,7 +157,7 @@ func (h Home) spawn(ctx context.Context) error {
 // server outlives and has no use for.
 func serverEnvironment() []string {
 	kept := []string{
-		"PATH", "HOME", "USER", "USERNAME", "TMPDIR", "TEMP", "SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR", "GOCOVERDIR",
+		"PATH", "HOME", "USER", "USERNAME", "TMPDIR", "TEMP", "SYSTEMROOT", "SSL_CERT_FILE", "SSL_CERT_DIR", "GOCOVERDIR", "GORACE",
 		"ROTA_DB", "ROTA_LISTEN", "ROTA_RATE_LIMIT", "ROTA_PUBLIC_URL", "ROTA_WEBHOOK_ALLOW",
 	}
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {

@@ -77,39 +77,57 @@ type Cluster struct {
 // The script restarts the server for each line that it reads, and removes it
 // when its input closes.
 const runCluster = `
-	"$1/initdb" -D "$2/data" -U rota -A trust -E UTF8 --locale=C --no-sync >"$2/log" 2>&1 || exit
+	"$1/initdb" -D "$2/data/pg" -X "$2/wal/pg" -U rota -A trust -E UTF8 --locale=C --no-sync >"$2/log" 2>&1 || exit
 	while :; do
-		"$1/postgres" -D "$2/data" -h 127.0.0.1 -p "$3" -k "" -N 300 $4 >>"$2/log" 2>&1 </dev/null &
+		"$1/postgres" -D "$2/data/pg" -h 127.0.0.1 -p "$3" -k "" -N 300 $4 >>"$2/log" 2>&1 </dev/null &
 		read _; ended=$?; kill -QUIT $!; wait
 		[ $ended = 0 ] || break
 	done
 	rm -rf "$2"`
 
 // StartCluster starts a new PostgreSQL from the installed programs.
-func StartCluster(flags string) (c *Cluster, err error) {
-	bin := postgresBin()
-	if bin == "" {
+func StartCluster(flags string) (*Cluster, error) {
+	if postgresBin() == "" {
 		return nil, errNoPostgres
 	}
-	c = &Cluster{}
-	if c.dir, err = os.MkdirTemp("", "rota-postgres-"); err != nil {
+	dir, err := os.MkdirTemp("", "rota-postgres-")
+	if err != nil {
 		return nil, err
 	}
+	if os.Geteuid() != 0 {
+		return startCluster(dir, flags)
+	}
+	nobody, err := user.Lookup("nobody") // PostgreSQL refuses to run as root
+	if err != nil {
+		return nil, err
+	}
+	uid, _ := strconv.Atoi(nobody.Uid)
+	if err := os.Chown(dir, uid, -1); err != nil {
+		return nil, err
+	}
+	return startCluster(dir, flags, "setpriv", "--reuid", nobody.Uid, "--regid", nobody.Gid, "--clear-groups")
+}
+
+// ClusterWithASmallDisk starts a PostgreSQL whose "data" or "wal" is on a disk for FillDisk.
+func ClusterWithASmallDisk(t testing.TB, part string) (c *Cluster, disk string) {
+	t.Helper()
+	if postgresBin() == "" {
+		Skip(t, "%v", errNoPostgres)
+	}
+	dir := t.TempDir()
+	disk = filepath.Join(dir, part)
+	c, err := startCluster(dir, "-F", OnASmallDisk(t, disk)...)
+	Must(t, err)
+	t.Cleanup(c.Stop)
+	return c, SeenBy(c.script.Process, disk)
+}
+
+func startCluster(dir, flags string, under ...string) (c *Cluster, err error) {
+	c = &Cluster{dir: dir}
 	if c.port, err = FreePort(); err != nil {
 		return nil, err
 	}
-	command := []string{"sh", "-c", runCluster, "sh", bin, c.dir, c.port, flags}
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root
-		nobody, err := user.Lookup("nobody")
-		if err != nil {
-			return nil, err
-		}
-		uid, _ := strconv.Atoi(nobody.Uid)
-		if err := os.Chown(c.dir, uid, -1); err != nil {
-			return nil, err
-		}
-		command = append([]string{"setpriv", "--reuid", nobody.Uid, "--regid", nobody.Gid, "--clear-groups"}, command...)
-	}
+	command := append(under, "sh", "-c", runCluster, "sh", postgresBin(), dir, c.port, flags)
 	c.script = exec.Command(command[0], command[1:]...)
 	c.script.Dir = c.dir
 	if c.commands, err = c.script.StdinPipe(); err != nil {
@@ -154,6 +172,9 @@ func (c *Cluster) Stop() {
 	_ = c.commands.Close()
 	_ = c.script.Wait()
 }
+
+// PostgresProgram is the path of one of the installed PostgreSQL's programs.
+func PostgresProgram(name string) string { return filepath.Join(postgresBin(), name) }
 
 func postgresBin() string {
 	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb") // Debian keeps them off PATH

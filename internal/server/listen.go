@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"rota/api"
 	"rota/internal/local"
 	"rota/internal/store"
 )
@@ -37,7 +37,7 @@ func (s *Server) listen(ctx context.Context) (tcp, socket net.Listener, err erro
 	case !errors.Is(err, context.DeadlineExceeded):
 		return nil, nil, err
 	case s.config.Auto || !store.IsPostgres(s.config.DB):
-		return nil, nil, fmt.Errorf("a server already runs for %s: end it with `rota stop`, or use another ROTA_HOME", home)
+		return nil, nil, s.homeIsTaken()
 	}
 
 	tcp, err = net.Listen("tcp", cmp.Or(s.config.Listen, DefaultListen))
@@ -54,4 +54,8 @@ func (s *Server) listen(ctx context.Context) (tcp, socket net.Listener, err erro
 	}
 	s.URL = "http://" + address.String()
 	return tcp, socket, nil
+}
+
+func (s *Server) homeIsTaken() error {
+	return api.Errorf(api.StartFailed, "a server already runs for %s", s.config.Home).WithFix("End it with `rota stop`, or use another ROTA_HOME.")
 }

@@ -8,6 +8,7 @@ import (
 	"os/user"
 	"strings"
 
+	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/identity"
 	"rota/internal/local"
@@ -30,13 +31,16 @@ func (s *Server) openStore(ctx context.Context, ownsHome bool) (err error) {
 	case !store.IsPostgres(source):
 		return errors.New("--db takes a postgres:// URL or the word sqlite; ROTA_HOME says where SQLite's file is")
 	}
-	if s.store, err = store.Open(ctx, source, s.config.Clock); err != nil {
+	if s.store, err = store.Open(ctx, source, s.config.Clock); errors.Is(err, store.ErrUnreachable) {
+		return api.Errorf(api.StartFailed, "%s", strings.Join(strings.Fields(err.Error()), " ")).
+			WithFix("Check that PostgreSQL runs, and the URL's user, password and database. createdb makes a database.")
+	} else if err != nil {
 		return err
 	}
 	s.onStop(s.store.Close)
 
 	if !ownsHome {
-		return nil
+		return s.checkSameServer(ctx)
 	}
 	stored, issued := home.Read(local.OwnerTokenFile), ""
 	err = s.store.Write(ctx, store.ServerWide, func(tx *store.Tx) error {
@@ -53,6 +57,20 @@ func (s *Server) openStore(ctx context.Context, ownsHome bool) (err error) {
 		return home.Write(local.DatabaseURLFile, source)
 	}
 	return home.Remove(local.DatabaseURLFile)
+}
+
+// checkSameServer refuses a further node in a home whose server has another
+// database. Commands would go on using that one, and this one have no owner.
+func (s *Server) checkSameServer(ctx context.Context) error {
+	if err := s.config.Home.AwaitServer(ctx); err != nil {
+		return err
+	}
+	return s.store.Read(ctx, store.ServerWide, func(tx *store.Tx) error {
+		if _, _, known := identity.Authenticate(tx, s.config.Home.Read(local.OwnerTokenFile)); !known {
+			return s.homeIsTaken()
+		}
+		return nil
+	})
 }
 
 // createPrivate sets the mode that SQLite then gives its other files too.
