@@ -3,50 +3,15 @@ package rotatest
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"rota/internal/local"
 )
-
-var built struct {
-	once sync.Once
-	dir  string
-	err  error
-}
-
-// Binary builds rota as it ships, once for the test binary. A package that uses
-// it calls Main from its TestMain.
-func Binary(t testing.TB) string {
-	t.Helper()
-	built.once.Do(func() {
-		if built.dir, built.err = os.MkdirTemp("", "rota-bin-"); built.err != nil {
-			return
-		}
-		cmd := exec.Command("go", "build", "-o", built.dir, "rota/cmd/rota")
-		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if out, err := cmd.CombinedOutput(); err != nil {
-			built.err = errors.Join(err, errors.New(string(out)))
-		}
-	})
-	Must(t, built.err)
-	return filepath.Join(built.dir, "rota")
-}
-
-// Main runs a package's tests and removes the binary that they built.
-func Main(m *testing.M) {
-	code := m.Run()
-	if built.dir != "" {
-		_ = os.RemoveAll(built.dir)
-	}
-	os.Exit(code)
-}
 
 // Shell runs the built binary as a user would: in a new git repository, with a
 // home of its own and none of this process's environment.
@@ -67,7 +32,7 @@ func NewShell(t testing.TB, db string) *Shell {
 	s := &Shell{TB: t, Dir: filepath.Join(root, "shop"), Home: local.Home(filepath.Join(root, "data"))}
 	s.Env = []string{
 		"PATH=" + filepath.Dir(Binary(t)) + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME=" + root,
-		"ROTA_HOME=" + string(s.Home), "ROTA_DB=" + db, "ROTA_LISTEN=127.0.0.1:0",
+		"ROTA_HOME=" + string(s.Home), "ROTA_DB=" + db, "ROTA_LISTEN=127.0.0.1:0", RaceOptions(),
 	}
 	Must(t, os.Mkdir(s.Dir, 0o755))
 	Must(t, os.WriteFile(filepath.Join(root, ".gitconfig"), []byte("[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"), 0o644))
