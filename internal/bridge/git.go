@@ -19,15 +19,17 @@ func addWork(ctx context.Context, b *Bridge, in *api.TaskDoneIn) error {
 	if in.Checkout != (api.Checkout{}) {
 		return nil
 	}
-	// Opening the connection takes about as long as git does, so do both at once.
-	var connecting sync.WaitGroup
+	// A new process is slow at its first call and answer, so it rehearses while git runs.
+	var rehearsal sync.WaitGroup
 	if b.Checkout.GitDir != "" {
-		connecting.Go(func() {
-			_, _ = b.Client.Transport(ctx, api.Request{Credentials: b.Client.Credentials, Operation: api.Whoami.Name})
+		rehearsal.Go(func() {
+			if reply, err := b.Do(ctx, Call{Op: api.TaskGet.Spec, In: &api.TaskGetIn{Task: in.Task}}); err == nil {
+				_, _ = b.Text(ctx, api.TaskGet.Spec, reply, render.Style{})
+			}
 		})
 	}
 	work, err := b.Checkout.Work(ctx)
-	connecting.Wait()
+	rehearsal.Wait()
 	if err != nil {
 		return nil //nolint:nilerr // a result needs no git
 	}
