@@ -99,6 +99,13 @@ func (db *postgresDB) begin(ctx context.Context, space int64, write bool) (conn,
 	return c, rows[0][0].(time.Time), nil
 }
 
+func (db *postgresDB) rest() {
+	select {
+	case db.written <- struct{}{}:
+	default:
+	}
+}
+
 func (db *postgresDB) close() {
 	db.stopListening()
 	db.stopAnalysing()
@@ -131,11 +138,6 @@ func (c *postgresConn) release(committed bool) {
 	if !committed {
 		// If this fails, the pool drops the connection, which also rolls back.
 		_, _ = c.raw.Exec(context.Background(), "ROLLBACK")
-	} else {
-		select {
-		case c.db.written <- struct{}{}:
-		default:
-		}
 	}
 	c.raw.Release()
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -19,20 +18,16 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-const (
-	sqliteReaders = 4
-	longestLog    = 48 << 20
-)
+const sqliteReaders = 4
 
 // sqliteDB uses the driver's connections directly: database/sql would add
 // locking and conversion to every statement of the one writer.
 type sqliteDB struct {
-	path, dsn string
-	logLimit  int64    // the size at which the writer next truncates the log
-	seen      sync.Map // every statement that has run
-	commits   int
-	writer    chan *sqliteConn
-	readers   chan *sqliteConn // nil entries are opened when first needed
+	dsn      string
+	logLimit int64    // the size at which the writer next truncates the log
+	seen     sync.Map // every statement that has run
+	writer   chan *sqliteConn
+	readers  chan *sqliteConn // nil entries are opened when first needed
 }
 
 func openSQLite(ctx context.Context, path string) (*sqliteDB, error) {
@@ -42,13 +37,13 @@ func openSQLite(ctx context.Context, path string) (*sqliteDB, error) {
 		"fullfsync(ON)", // on macOS, a plain fsync leaves data in the drive's cache
 		"cache_size(-16000)",
 		"secure_delete(ON)", // erased text must not linger in free pages
-		"wal_autocheckpoint(4000)", "journal_size_limit(33554432)",
+		"wal_autocheckpoint(0)", "journal_size_limit(33554432)",
 	}}
 	db := &sqliteDB{
-		dsn:  "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas.Encode(),
-		path: path, logLimit: longestLog,
-		writer:  make(chan *sqliteConn, 1),
-		readers: make(chan *sqliteConn, sqliteReaders),
+		dsn:      "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + pragmas.Encode(),
+		logLimit: longestLog,
+		writer:   make(chan *sqliteConn, 1),
+		readers:  make(chan *sqliteConn, sqliteReaders),
 	}
 	migrator, err := sql.Open("sqlite", db.dsn)
 	if err == nil {
@@ -134,34 +129,8 @@ func (c *sqliteConn) release(committed bool) {
 	if !committed {
 		// This fails only when SQLite has already rolled back by itself.
 		_, _ = c.run([]statement{{sql: "ROLLBACK"}}, nil)
-	} else {
-		c.boundLog()
 	}
 	c.pool <- c
-}
-
-// boundLog truncates the write-ahead log when readers that always overlap have
-// kept SQLite from starting it over. The writer waits for them, but not long:
-// one outside rota may never finish.
-func (c *sqliteConn) boundLog() {
-	db := c.db
-	if db.commits++; db.commits%16 != 0 {
-		return
-	}
-	size := func() int64 {
-		info, err := os.Stat(db.path + "-wal")
-		if err != nil {
-			return 0
-		}
-		return info.Size()
-	}
-	switch now := size(); {
-	case now <= longestLog:
-		db.logLimit = longestLog
-	case now > db.logLimit:
-		_, _ = c.run([]statement{{sql: "PRAGMA busy_timeout = 2000"}, {sql: "PRAGMA wal_checkpoint(TRUNCATE)"}, {sql: "PRAGMA busy_timeout = 10000"}}, nil)
-		db.logLimit = size() + longestLog
-	}
 }
 
 func (c *sqliteConn) run(writes []statement, read *statement) ([][]any, error) {

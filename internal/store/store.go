@@ -31,6 +31,8 @@ type database interface {
 	begin(ctx context.Context, space int64, write bool) (conn, time.Time, error)
 	// announce returns the statements that wake waiters on other nodes.
 	announce(topics []Topic) []statement
+	// rest is called by a writer that has committed and answered.
+	rest()
 	fullText() fullText
 	close()
 }

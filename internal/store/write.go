@@ -65,6 +65,9 @@ func (s *Store) settle(group []*write) int {
 		}
 		close(w.done)
 	}
+	if err == nil {
+		s.db.rest()
+	}
 	return len(group)
 }
 
