@@ -90,8 +90,9 @@ type (
 	}
 	RunnerBeatIn struct {
 		RunnerIn
-		Run  int64    `json:"run" is:"required" doc:"the run that it has under way"`
-		Wait Duration `json:"wait,omitzero" is:"max=30s" doc:"block this long for a reason to end the run"`
+		Run   int64    `json:"run" is:"required" doc:"the run that it has under way"`
+		Wait  Duration `json:"wait,omitzero" is:"max=30s" doc:"block this long for a reason to end the run"`
+		Usage          // so far
 	}
 	RunnerOut struct {
 		Runner Runner `json:"runner"`

@@ -144,6 +144,22 @@ func TestAKilledRunnerLosesNoMailAndLeavesNoProcess(t *testing.T) {
 	})
 }
 
+func TestKillingARunnerDoesNotRefillItsCaps(t *testing.T) {
+	t.Parallel()
+	const script = `echo '{"rota_usage": {"input_tokens": 900}}'; ` + lingers
+	r := startResident(residentShell(t, "sqlite"), script)
+	runner := func() api.Runner { return JSON[api.List[api.Runner]](r.Shell, "runner", "list").Items[0] }
+	r.send("work")
+	r.await("child.1")
+	began := r.runs()[0].StartedAt
+	Eventually(t, "a heartbeat follows", func() bool { return runner().SeenAt.Sub(began) > api.RunnerBeatEvery })
+	Must(t, r.cmd.Process.Kill())
+	r.awaitDeathOf("child.1")
+
+	r = startResident(r.Shell, script, "--max-tokens=900")
+	Eventually(t, "the new runner is capped", func() bool { return runner().State == api.RunnerTokenCapped })
+}
+
 func TestWebhooksWakeARunnerAndPollingMakesUpForThem(t *testing.T) {
 	t.Parallel()
 	EachDatabase(t, func(t *testing.T, db string) {

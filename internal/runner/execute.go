@@ -28,6 +28,7 @@ func (r *Runner) execute(ctx context.Context, start api.RunStartOut) error {
 		r.Started(*start.Run)
 	}
 	running, end := context.WithCancelCause(ctx)
+	r.used.Store(&api.Usage{})
 	var beating sync.WaitGroup
 	beating.Go(func() { r.beat(running, start.Run.Number, end) })
 	limit := time.AfterFunc(r.Terms.MaxTime.Std(), func() { end(cutShort(api.RunTimedOut)) })
@@ -101,7 +102,7 @@ func (r *Runner) launch(ctx context.Context, start api.RunStartOut, logPath stri
 	return headless.Run(ctx, r.Runtime, headless.Launch{
 		Dir: r.Dir, Env: r.environment(ctx, *start.Run), Prompt: prompt, Resume: r.conversation, MaxCost: start.CostLeft, Log: log,
 		Consumed: func(u api.Usage) {
-			if r.Consumed != nil {
+			if r.used.Store(&u); r.Consumed != nil {
 				r.Consumed(*start.Run, u)
 			}
 			if tokens := u.Tokens(); tokens != nil && int64(*tokens) > start.TokensLeft || u.CostUSD != nil && *u.CostUSD > start.CostLeft {
@@ -116,6 +117,7 @@ func (r *Runner) launch(ctx context.Context, start api.RunStartOut, logPath stri
 func (r *Runner) beat(ctx context.Context, run int64, end func(error)) {
 	in := api.RunnerBeatIn{RunnerIn: api.RunnerIn{Runner: r.record.ID}, Run: run, Wait: api.Duration(api.RunnerBeatEvery)}
 	for ctx.Err() == nil {
+		in.Usage = *r.used.Load()
 		out, err := client.Call(ctx, r.Client, api.RunnerBeat, in)
 		switch {
 		case api.CodeOf(err).Status() >= 500 && err != nil: // the server's trouble, which may pass

@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -55,6 +56,7 @@ type Runner struct {
 	token        api.NewTokenOut
 	conversation headless.Conversation
 	lock         *flock.Flock
+	used         atomic.Pointer[api.Usage] // by the run under way
 }
 
 // Start makes the caller the agent's one runner.

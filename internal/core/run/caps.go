@@ -22,13 +22,15 @@ type allowance struct {
 
 func (r *Runner) allowance(c *core.Call) allowance {
 	day := api.Day.Std()
-	sum := Totals(c.Tx, r.Agent, c.Now.Add(-day+time.Microsecond))
-	left := allowance{tokens: r.MaxTokens - sum.KnownTokens, cost: r.MaxCost - sum.KnownCostUSD}
+	var tokens, cost int64
+	c.Get(`SELECT CAST(SUM(spent_tokens) AS BIGINT), CAST(SUM(spent_cost) AS BIGINT) FROM runs WHERE space = ? AND agent = ? AND started_at > ?`,
+		c.Space, r.Agent, c.Now.Add(-day)).Scan(&tokens, &cost)
+	left := allowance{tokens: r.MaxTokens - tokens, cost: r.MaxCost - float64(cost)/perDollar}
 	switch {
 	case left.tokens <= 0:
-		left.hold, left.until = api.RunnerTokenCapped, r.reached(c, "tokens", float64(r.MaxTokens)).Add(day)
+		left.hold, left.until = api.RunnerTokenCapped, r.reached(c, "spent_tokens", float64(r.MaxTokens)).Add(day)
 	case left.cost <= 0:
-		left.hold, left.until = api.RunnerCostCapped, r.reached(c, "cost", r.MaxCost*perDollar).Add(day)
+		left.hold, left.until = api.RunnerCostCapped, r.reached(c, "spent_cost", r.MaxCost*perDollar).Add(day)
 	case c.Get(`SELECT started_at FROM runs WHERE space = ? AND agent = ? AND started_at > ? ORDER BY started_at DESC LIMIT 1 OFFSET ?`,
 		c.Space, r.Agent, c.Now.Add(-time.Hour), r.MaxRuns-1).Scan(&left.until):
 		left.hold, left.until = api.RunnerRunsCapped, left.until.Add(time.Hour)
@@ -48,6 +50,12 @@ func (r *Runner) reached(c *core.Call, column string, limit float64) (at time.Ti
 		}
 	}
 	return at
+}
+
+// spend counts what a run has consumed so far against the caps, where it stays if the run is lost.
+func spend(c *core.Call, run int64, used api.Usage) {
+	c.Exec(`UPDATE runs SET spent_tokens = ?, spent_cost = ? WHERE space = ? AND number = ?`,
+		max(orUnknown(used.Tokens()), 0), max(costColumn(used), 0), c.Space, run)
 }
 
 func (r *Runner) backoff() time.Duration {

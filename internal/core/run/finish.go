@@ -1,7 +1,6 @@
 package run
 
 import (
-	"math"
 	"time"
 
 	"rota/api"
@@ -42,21 +41,13 @@ func Finish(c *core.Call, in *api.RunFinishIn) (api.RunFinishOut, error) {
 }
 
 func storeUsage(c *core.Call, run api.Run) {
-	column := func(n *int) int {
-		if n == nil {
-			return unknown
-		}
-		return *n
-	}
-	cost := int64(unknown)
-	if run.CostUSD != nil {
-		cost = int64(math.Round(*run.CostUSD * perDollar))
-	}
 	c.Exec(`UPDATE runs SET exit_code = ?, input_tokens = ?, cached_tokens = ?, output_tokens = ?, tokens = ?, cost = ? WHERE space = ? AND number = ?`,
-		run.ExitCode, column(run.InputTokens), column(run.CachedTokens), column(run.OutputTokens), column(run.Usage.Tokens()), cost, c.Space, run.Number)
+		run.ExitCode, orUnknown(run.InputTokens), orUnknown(run.CachedTokens), orUnknown(run.OutputTokens), orUnknown(run.Usage.Tokens()), costColumn(run.Usage),
+		c.Space, run.Number)
+	spend(c, run.Number, run.Usage)
 }
 
-// abandonRun ends the run under way, if there is one, with nothing known of its usage.
+// abandonRun ends the run under way, if there is one, with its whole usage unknown.
 func (r *Runner) abandonRun(c *core.Call, outcome api.RunOutcome) {
 	if r.Run != 0 {
 		for _, run := range selectRuns(c, `number = ?`, r.Run) {

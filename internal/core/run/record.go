@@ -48,6 +48,20 @@ func known(n int) *int {
 	return &n
 }
 
+func orUnknown(n *int) int {
+	if n == nil {
+		return unknown
+	}
+	return *n
+}
+
+func costColumn(used api.Usage) int64 {
+	if used.CostUSD == nil {
+		return unknown
+	}
+	return int64(math.Round(*used.CostUSD * perDollar))
+}
+
 func microseconds(n int64) api.Duration { return api.Duration(time.Duration(n) * time.Microsecond) }
 
 // Get shows one run.

@@ -244,6 +244,21 @@ func TestASilentRunnerIsGivenUp(t *testing.T) {
 	})
 }
 
+func TestALostRunCountsAgainstTheCapsAsFarAsItWasReported(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		terms := func(terms *api.RunnerTerms) { terms.MaxTokens, terms.MaxCost = 1000, 2 }
+		r := newResident(team, terms)
+		r.send("bot")
+		run := r.start(api.RunDirect)
+		Do(r.Member, api.RunnerBeat, api.RunnerBeatIn{RunnerIn: r.id, Run: run.Number, Usage: api.Usage{InputTokens: new(600), CostUSD: new(0.5)}})
+
+		next := r.again(terms).look()
+		Equal(t, []any{next.TokensLeft, next.CostLeft}, []any{int64(400), 1.5})
+		lost := Do(team.Owner, api.RunGet, api.RunIn{Run: run.Number}).Run
+		Equal(t, lost.Outcome == api.RunLost && lost.Tokens == nil && lost.CostUSD == nil, true) // a part is not shown as the whole
+	})
+}
+
 func TestOnlyItsOwnPeopleControlARunner(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		r, peer := newResident(team, nil), team.Agent("peer", api.Coordinator)

@@ -146,7 +146,8 @@ func (r *Runner) begin(c *core.Call, why *cause, wokenBy string) {
 		delay = max(c.Now.Sub(why.since).Microseconds(), 0)
 	}
 	c.Exec(`INSERT INTO runs (space, number, agent, runtime, reason, woken_by, task, scheduler_delay, started_at, ended_at, outcome, exit_code,
-		input_tokens, cached_tokens, output_tokens, tokens, cost) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, 0, -1, -1, -1, -1, -1)`,
+		input_tokens, cached_tokens, output_tokens, tokens, cost, spent_tokens, spent_cost)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, 0, -1, -1, -1, -1, -1, 0, 0)`,
 		c.Space, r.Run, r.Agent, r.Runtime, why.reason, wokenBy, number, delay, c.Now, api.RunRunning)
 	journal.Append(c, "run.started", core.Subject("run", r.Run), journal.Facts{"reason": why.reason})
 }
@@ -158,6 +159,9 @@ func Beat(c *core.Call, in *api.RunnerBeatIn) (api.RunnerBeatOut, error) {
 		return api.RunnerBeatOut{}, err
 	}
 	r.save(c)
+	if r.Run == in.Run {
+		spend(c, in.Run, in.Usage)
+	}
 	end := r.Run != in.Run || !r.State.Live() || member.Paused(c)
 	if !end {
 		c.Await(Topic(r.Agent))

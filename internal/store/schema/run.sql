@@ -17,6 +17,9 @@ CREATE TABLE runs (
     output_tokens   BIGINT NOT NULL,
     tokens          BIGINT NOT NULL,
     cost            BIGINT NOT NULL, -- billionths of a US dollar
+    -- What counts against the caps: the two above, or until they are known what the runner last said.
+    spent_tokens    BIGINT NOT NULL,
+    spent_cost      BIGINT NOT NULL,
     PRIMARY KEY (space, number)
 ) WITHOUT ROWID;
 CREATE INDEX runs_by_agent ON runs (space, agent, number);
