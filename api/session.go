@@ -91,6 +91,7 @@ type SessionEvent struct {
 	Moment Moment `json:"moment" is:"required,enum=start|compacted|prompt|before_tool|after_tool|turn_end|interrupted|end" doc:"the point that the session has reached"`
 	Workplace
 	Receives  bool     `json:"receives,omitzero" doc:"text in the answer will reach the session's own model"`
+	Compacted bool     `json:"compacted,omitzero" doc:"its context was compacted since the last event, with no event for that"`
 	Edits     []string `json:"edits,omitzero" is:"max=10000,each=4096" doc:"the files that the tool would change, from the repository's root"`
 	Delegates bool     `json:"delegates,omitzero" doc:"the tool runs a subagent whose events are not marked"`
 	OwnAct    bool     `json:"own_act,omitzero" doc:"the tool takes or ends a job or reads mail, which a subagent may not"`

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"rota/api"
+	"rota/e2e/clients"
 	"rota/e2e/model"
 	. "rota/internal/rotatest"
 )
@@ -93,4 +94,17 @@ func TestAnAgentThatFollowsACorrectionChangesItsArtifactOnce(t *testing.T) {
 		firstIn(t, tm.Work(steps...), 13, correction)
 		Equal(t, tm.Run("sh", "-c", "uniq -c artifact | xargs"), "12 1 8 2\n")
 	})
+}
+
+func TestGeminiIsBriefedAgainOnceItHasCompacted(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, clients.Gemini{})
+	// It compacts only earlier turns, so mail must start another.
+	requests := tm.Work(
+		model.Use(tm.Shell("seq 1000")),
+		model.Say("finished").Costing(model.Usage{Input: 900_000}).After(tm.sends("Go on.")),
+		model.Use(tm.Shell("echo 1")),
+		model.Use(tm.Shell("echo 2")))
+
+	firstIn(t, requests[2:], 2, "You are gemini-1")
 }

@@ -11,14 +11,15 @@ import (
 
 // Event is one firing of a hook.
 type Event struct {
-	Name      string     // the client's own
-	Moment    api.Moment // empty for an event that rota does not listen to
-	SessionID string
-	Dir       string
-	Subagent  bool // the client marks the event as a subagent's
-	Receives  bool // text in the answer will reach the model of the session itself
-	Cleared   bool // at End: the same client goes on at once, with an empty context
-	Tool      Tool
+	Name       string     // the client's own
+	Moment     api.Moment // empty for an event that rota does not listen to
+	SessionID  string
+	Dir        string
+	Transcript string // the file in which the client records the conversation
+	Subagent   bool   // the client marks the event as a subagent's
+	Receives   bool   // text in the answer will reach the model of the session itself
+	Cleared    bool   // at End: the same client goes on at once, with an empty context
+	Tool       Tool
 }
 
 // Tool is what a tool call means to rota.
@@ -31,13 +32,14 @@ type Tool struct {
 
 // payload is the union of what the clients send.
 type payload struct {
-	Event     string `json:"hook_event_name"`
-	SessionID string `json:"session_id"`
-	Dir       string `json:"cwd"`
-	AgentID   string `json:"agent_id"`
-	Source    string `json:"source"`
-	Reason    string `json:"reason"`
-	ToolName  string `json:"tool_name"`
+	Event      string `json:"hook_event_name"`
+	SessionID  string `json:"session_id"`
+	Dir        string `json:"cwd"`
+	Transcript string `json:"transcript_path"`
+	AgentID    string `json:"agent_id"`
+	Source     string `json:"source"`
+	Reason     string `json:"reason"`
+	ToolName   string `json:"tool_name"`
 	// These two have whatever shape a tool gives them.
 	ToolInput    json.RawMessage `json:"tool_input"`
 	ToolResponse json.RawMessage `json:"tool_response"`
@@ -52,7 +54,7 @@ func Read(h Harness, stdin io.Reader) (Event, error) {
 	if p.Event == "" || p.SessionID == "" {
 		return Event{}, fmt.Errorf("standard input is not a %s hook event: it needs hook_event_name and session_id", h.Title())
 	}
-	event := Event{Name: p.Event, SessionID: p.SessionID, Dir: p.Dir, Subagent: p.AgentID != ""}
+	event := Event{Name: p.Event, SessionID: p.SessionID, Dir: p.Dir, Transcript: p.Transcript, Subagent: p.AgentID != ""}
 	for _, binding := range h.Events() {
 		if binding.Event == p.Event {
 			event.Moment = binding.Moment

@@ -1,6 +1,9 @@
 package harness
 
 import (
+	"bytes"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +29,23 @@ func (Gemini) Events() []Binding {
 		{"SessionStart", api.MomentStart}, {"BeforeAgent", api.MomentPrompt}, {"BeforeTool", api.MomentBeforeTool}, {"AfterTool", api.MomentAfterTool},
 		{"AfterAgent", api.MomentTurnEnd}, {"SessionEnd", api.MomentEnd},
 	}
+}
+
+// CompactedSince reads a transcript from an offset, and returns the offset of its end. No event says
+// that the client has compacted a conversation: PreCompress fires before every request. But it then
+// reopens the transcript, and says so there. If that line changes, rota merely does not notice.
+func (Gemini) CompactedSince(transcript string, offset int64) (compacted bool, end int64) {
+	f, err := os.Open(transcript)
+	if err != nil {
+		return false, offset
+	}
+	defer func() { _ = f.Close() }()
+	added, _ := io.ReadAll(io.NewSectionReader(f, offset, 1<<62)) // the rest is read next time
+	added = added[:bytes.LastIndexByte(added, '\n')+1]
+	for line := range bytes.Lines(added) {
+		compacted = compacted || bytes.HasPrefix(line, []byte(`{"$set":{"sessionId":`))
+	}
+	return compacted, offset + int64(len(added))
 }
 
 func (Gemini) describe(event *Event, p *payload) {

@@ -74,7 +74,7 @@ func (h *Hook) open(ctx context.Context, use api.SessionUse) (*bridge.Bridge, er
 // Answer reports the event and prints what the harness should do. It returns whether it printed anything.
 func (h *Hook) Answer(ctx context.Context) bool {
 	e := h.event
-	report := api.SessionEvent{Moment: e.Moment, Receives: e.Receives, Delegates: e.Tool.Delegates}
+	report := api.SessionEvent{Moment: e.Moment, Receives: e.Receives, Delegates: e.Tool.Delegates, Compacted: h.compactedUnsaid()}
 	atTool := e.Moment == api.MomentBeforeTool || e.Moment == api.MomentAfterTool
 	if e.Moment == api.MomentBeforeTool {
 		report.OwnAct, report.Edits = isOwnAct(e.Tool), h.editedFiles()
@@ -158,6 +158,22 @@ func (h *Hook) noteLocally(moment api.Moment) {
 	case h.options.Session.Daemon:
 		home.NoteTurn(h.event.SessionID, moment == api.MomentPrompt)
 	}
+}
+
+// compactedUnsaid reports whether Gemini CLI has compacted the conversation since a hook last looked.
+func (h *Hook) compactedUnsaid() (compacted bool) {
+	gemini, ok := h.Harness.(harness.Gemini)
+	home, err := local.FindHome()
+	switch {
+	case !ok || err != nil:
+	case h.event.Moment == api.MomentEnd:
+		home.NoteTranscriptRead(h.event.SessionID, 0)
+	case h.event.Receives:
+		var end int64
+		compacted, end = gemini.CompactedSince(h.event.Transcript, home.TranscriptRead(h.event.SessionID))
+		home.NoteTranscriptRead(h.event.SessionID, end)
+	}
+	return compacted
 }
 
 func (h *Hook) editedFiles() (files []string) {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"rota/api"
 	"rota/internal/checkout"
 	"rota/internal/guide"
@@ -75,7 +77,7 @@ func (h *Hook) howToCommit(handle string) string {
 	case supports.GitHooks:
 		return fmt.Sprintf(`Commit with --trailer "%s: %s".`, api.AgentTrailer, handle)
 	}
-	return "Commit with: rota exec -- git commit"
+	return "Commit with: " + shellquote.Join(os.Args[0]) + " exec -- git commit" // as setup wrote it: rota may not be on PATH
 }
 
 func (h *Hook) setGitAuthor(handle string) {

@@ -31,7 +31,7 @@ func peekSession(c *core.Call, in *api.SessionEvent) (api.SessionPeekOut, error)
 	if err != nil {
 		return api.SessionPeekOut{}, err
 	}
-	return api.SessionPeekOut{Report: in.Delegates || s.Overdue(c) || in.OwnAct && s.Subagents > 0 ||
+	return api.SessionPeekOut{Report: in.Delegates || in.Compacted || s.Overdue(c) || in.OwnAct && s.Subagents > 0 ||
 		reservation.Blocks(c, in.Edits) ||
 		in.Receives && (!s.Briefed || inbox.Undelivered(c) > 0 || !member.StateOf(c, c.Me()).InTurn())}, nil
 }
@@ -48,7 +48,7 @@ func reportSession(c *core.Call, in *api.SessionEvent) (out api.SessionAnswer, e
 	if in.Workplace != (api.Workplace{}) {
 		s.Workplace = in.Workplace
 	}
-	s.Receives = s.Receives || in.Receives
+	s.Receives, s.Briefed = s.Receives || in.Receives, s.Briefed && !in.Compacted
 	me := member.StateOf(c, c.Me())
 	working, delivers, midTurn := me.InTurn(), in.Receives, true
 	switch in.Moment {
