@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -104,8 +103,8 @@ func (t tool) answer(ctx context.Context, b *bridge.Bridge, arguments []byte) (s
 	if err != nil {
 		return "", err
 	}
-	if wait := reflect.ValueOf(call.In).Elem().FieldByName("Wait"); wait.IsValid() {
-		wait.SetInt(min(wait.Int(), int64(longestWait)))
+	if wait := input.WaitOf(call.In); wait != nil {
+		*wait = min(*wait, longestWait)
 	}
 	reply, err := b.Do(ctx, call)
 	if err != nil {

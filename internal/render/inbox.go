@@ -134,6 +134,8 @@ func (t *Text) item(i api.InboxItem) {
 		t.Line("No answer came. Go on without one.")
 	case strings.HasPrefix(string(i.Reason), "stalled_"):
 		t.Line("`space.attention` says what it holds up, and what you can do.")
+	case i.Reason == api.ReasonTaskRejected:
+		t.Line("`next` gives it back to you, unless another has taken it.")
 	case i.Reason == api.ReasonTaskLapsed:
 		t.Line("%s fell silent, so the task is open again. Its notes are kept.", i.Member)
 	case i.Reason == api.ReasonWakeBudget:

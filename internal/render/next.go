@@ -1,6 +1,11 @@
 package render
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
 	"rota/api"
 )
 
@@ -21,10 +26,14 @@ func (t *Text) job(out api.NextOut) {
 	if out.ChangedSinceClaim {
 		t.Line("It has changed since you took it. Read it again.")
 	}
-	t.task(task)
-	for _, p := range out.Prerequisites {
-		t.Row(p.Quote, "Builds on", number(p.Task), "("+words(p.Review)+")")
+	if len(out.Prerequisites) <= MostPrerequisites && out.Job != api.JobCheck {
+		task.After = nil // each has a row below
 	}
+	shortened := shortenNotes(task.Notes)
+	if t.task(task); shortened {
+		t.Line("Long notes are cut here: %s", t.Call(api.TaskGet.Spec, "task", task.Number))
+	}
+	t.prerequisites(out.Prerequisites)
 	t.terms(out.Terms)
 	if out.Job == api.JobCheck {
 		t.howToCheck(task.Number)
@@ -39,6 +48,38 @@ func (t *Text) job(out api.NextOut) {
 		input = append(input, "revision", task.Revision)
 	}
 	t.Then("When finished: %s", t.Call(api.TaskDone.Spec, input...))
+}
+
+// shortenNotes keeps the newest notes whole, and of those that would crowd out the task only the first line.
+func shortenNotes(notes []api.TaskEntry) (shortened bool) {
+	left := 3000
+	for i, n := range slices.Backward(notes) {
+		if size := len(n.Text) + len(strings.Join(slices.Concat(n.Verified, n.Assumed), "")); size <= left {
+			left -= size
+		} else {
+			notes[i].Text, notes[i].Verified, notes[i].Assumed, shortened = firstLine(n.Text), nil, nil, true
+		}
+	}
+	return shortened
+}
+
+// MostPrerequisites is how many of them a job describes. The rest it only numbers.
+const MostPrerequisites = 12
+
+func (t *Text) prerequisites(all []api.Prerequisite) {
+	for _, p := range all[:min(len(all), MostPrerequisites)] {
+		standing := cmp.Or(words(p.Review), "closed")
+		if p.Drifted {
+			standing += ", evidence drifted"
+		}
+		t.Row(p.Quote, "Builds on", number(p.Task), "("+standing+")")
+		if p.Diff != "" {
+			t.Line("That work was not all committed. Its worktree and patch: %s", t.Call(api.TaskGet.Spec, "task", p.Task))
+		}
+	}
+	if len(all) > MostPrerequisites {
+		t.Line("And on %d more; `task.get` shows each.", len(all)-MostPrerequisites)
+	}
 }
 
 func (t *Text) howToCheck(task int64) {
@@ -74,6 +115,9 @@ func ReviewRule(policy api.ReviewPolicy, checks int) string {
 
 // MissingCommit says that work the job depends on is not in the caller's checkout.
 func (t *Text) MissingCommit(task int64, commit string, branch api.Quote) {
-	t.Line("Your checkout lacks commit %.12s of task %d; rota merges nothing.", commit, task)
-	t.Quote("Its branch, as given", branch)
+	line := fmt.Sprintf("Your checkout lacks commit %.12s of task %d; rota merges nothing.", commit, task)
+	if branch.Text != "" {
+		line += " Its branch, as given"
+	}
+	t.Row(branch, line)
 }

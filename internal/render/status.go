@@ -29,11 +29,15 @@ func (t *Text) Status(out api.StatusOut) {
 	for _, task := range out.Holding {
 		t.taskRow(task)
 	}
-	for _, a := range out.Owes {
+	const mostAsks = 5
+	for _, a := range out.Owes[:min(len(out.Owes), mostAsks)] {
 		t.Row(api.Quote{Byline: a.Byline, Text: a.Question}, "You owe ask", fmt.Sprint(a.Number), t.cell(string(a.State)))
 	}
-	for _, a := range out.Awaits {
+	for _, a := range out.Awaits[:min(len(out.Awaits), mostAsks)] {
 		t.Line("Your ask %d to %s is %s.", a.Number, a.To, a.State)
+	}
+	if max(len(out.Owes), len(out.Awaits)) > mostAsks {
+		t.Line("There are more asks; `ask.list` shows them.")
 	}
 	if out.Dossier != 0 {
 		t.Line("Your saved state: %s", t.Call(api.PostGet.Spec, "post", out.Dossier))

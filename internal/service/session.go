@@ -63,7 +63,7 @@ func beatSession(c *core.Call, in *api.Workplace) (api.SessionBeatOut, error) {
 	if err != nil {
 		return api.SessionBeatOut{}, err
 	}
-	if !s.Receives { // hooks know better: a bridge stays where it was started
+	if !s.Receives || s.Dir == in.Dir { // hooks know the folder better: a bridge stays where it was started
 		s.Workplace = *in
 	}
 	s.Save(c)

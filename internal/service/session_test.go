@@ -62,6 +62,27 @@ func TestASecondSessionUnderOneNameCannotAct(t *testing.T) {
 	})
 }
 
+func TestALapseSaysWhereItsHolderWorked(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		builder, task := team.Agent("builder", api.Writer), team.Owner.Add("Work")
+		lapse := func() api.Checkout {
+			team.Advance(2 * time.Minute)
+			Equal(t, liveHandles(team), nil)
+			team.Advance(4 * time.Hour)
+			notes := team.Owner.Task(task).Notes
+			return notes[len(notes)-1].Checkout
+		}
+		live := builder.StartSession("s")
+		Do(live, api.SessionReport, api.SessionEvent{Moment: api.MomentPrompt, Receives: true, Workplace: api.Workplace{Dir: "/a", Branch: "main"}})
+		live.Take(task)
+		Do(live, api.SessionBeat, api.Workplace{Dir: "/a", Branch: "parser"})
+		Equal(t, lapse(), api.Checkout{Worktree: "/a", Branch: "parser"})
+
+		builder.Take(task) // in no session
+		Equal(t, lapse(), api.Checkout{})
+	})
+}
+
 func TestASilentSessionsWorkComesFreeAfterTheGrace(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		agent := team.Owner.StartSession("s")

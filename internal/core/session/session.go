@@ -53,6 +53,14 @@ func Live(tx *store.Tx, handle string) *Session {
 	return nil
 }
 
+// WorkedIn is where an agent's latest session worked, if that was live at or after a time.
+func WorkedIn(c *core.Call, handle string, since time.Time) api.Checkout {
+	for _, s := range load(c.Tx, `handle = ? AND seen_at >= ?`, handle, since.Add(-Silence(c))) {
+		return api.Checkout{Worktree: s.Dir, Branch: s.Branch}
+	}
+	return api.Checkout{}
+}
+
 // OfCaller returns the live session that the call comes from.
 func OfCaller(c *core.Call) (*Session, error) {
 	if c.Caller.Session != "" {

@@ -7,6 +7,7 @@ import (
 	"rota/internal/core"
 	"rota/internal/core/identity"
 	"rota/internal/core/inbox"
+	"rota/internal/core/session"
 	"rota/internal/core/tally"
 	"rota/internal/store"
 )
@@ -59,11 +60,12 @@ func Sweep(c *core.Call) {
 
 func (t *Task) lapse(c *core.Call) {
 	holder, _ := identity.Find(c.Tx, string(t.Holder))
+	left := session.WorkedIn(c, holder.Handle, t.ClaimedAt) // so that the next holder finds the work so far
 	t.endClaim(api.TaskOpen)
 	t.Lapsed = true
 	t.Lapses++
 	tally.Lapse(c)
-	t.record(c, api.EntryLapsed, api.TaskEntry{Member: holder.Handle})
+	t.record(c, api.EntryLapsed, api.TaskEntry{Member: holder.Handle, Checkout: left})
 	Save(c, t)
 	for _, handle := range []string{holder.Handle, holder.Operator} {
 		inbox.Tell(c, handle, api.InboxItem{Reason: api.ReasonTaskLapsed, Task: t.Number, ItemDetail: api.ItemDetail{Member: holder.Handle}})
