@@ -31,8 +31,8 @@ func measureCommands() {
 	defer s.close()
 	idleSince := s.cpuMillis()
 	time.Sleep(10 * time.Second)
-	within("Idle server, memory", s.megabytes("VmRSS"), 50, "MB")
-	within("Idle server, processor time in 10 s", s.cpuMillis()-idleSince, 20, "ms")
+	within("Idle server, memory", s.megabytes("VmRSS"), "MB", 50, 30)
+	within("Idle server, processor time in 10 s", s.cpuMillis()-idleSince, "ms", 20)
 
 	s.plan(5000, true, "")
 	call(s.owner, api.SpaceSet, api.Settings{Upkeep: new(false)})
@@ -65,14 +65,14 @@ func measureCommands() {
 		hooks.time(func() { s.hook("PostToolBatch") })
 	}
 	for _, name := range names {
-		atMost("`rota "+name+"`, 5,000 tasks", timings[name].median(), "bare client", bare.median(), 3)
+		atMost("`rota "+name+"`, 5,000 tasks", timings[name].median(), "bare client", bare.median(), 3, 2)
 	}
-	fmt.Printf("| `git status`, which `rota done` runs | %s | | | | |\n", millis(git.median()))
-	atMost("Hook with no mail", hooks.median(), "bare client", bare.median(), 2)
+	atMost("`git status`, which `rota done` runs", git.median(), "bare client", bare.median())
+	atMost("Hook with no mail", hooks.median(), "bare client", bare.median(), 2, 1.5)
 }
 
 // importOf times the import of n tasks into a new server, and returns its peak memory.
-func importOf(n int) (took, bare time.Duration, megabytes float64) {
+func importOf(n int, imports, bare *samples) (megabytes float64) {
 	s := newSite("sqlite")
 	defer s.close()
 	var export strings.Builder
@@ -85,19 +85,21 @@ func importOf(n int) (took, bare time.Duration, megabytes float64) {
 	}
 	path := filepath.Join(scratch, "export.jsonl")
 	check(os.WriteFile(path, []byte(export.String()), 0o600))
-	var floor, imports samples
 	for range 50 {
-		floor.time(s.bare)
+		bare.time(s.bare)
 	}
 	imports.time(func() { s.rota("import", path) })
-	return imports.median(), floor.median(), s.megabytes("VmHWM")
+	return s.megabytes("VmHWM")
 }
 
 func measureImport() {
-	took, bare, memory := importOf(5000)
-	atMost("Import of 5,000 tasks", took, "bare client", bare, 400)
-	within("Import of 5,000 tasks, the server's peak memory", memory, 150, "MB")
-	tenfold, _, tenfoldMemory := importOf(50_000)
-	atMost("Import of 50,000 tasks", tenfold, "5,000 tasks", took, 10)
-	within("Import of 50,000 tasks, the server's peak memory", tenfoldMemory, math.Round(10*memory), "MB")
+	var usual, tenfold, bare samples
+	var memory, tenfoldMemory float64
+	for range *rounds {
+		memory, tenfoldMemory = max(memory, importOf(5000, &usual, &bare)), max(tenfoldMemory, importOf(50_000, &tenfold, &bare))
+	}
+	atMost("Import of 5,000 tasks", usual.median(), "bare client", bare.median(), 400, 100)
+	within("Import of 5,000 tasks, the server's peak memory", memory, "MB", 150)
+	atMost("Import of 50,000 tasks", tenfold.median(), "5,000 tasks", usual.median(), 10)
+	within("Import of 50,000 tasks, the server's peak memory", tenfoldMemory, "MB", math.Round(10*memory))
 }

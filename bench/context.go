@@ -37,9 +37,9 @@ func measureContext() {
 	tools := len(must(json.Marshal(must(session.ListTools(ctx, nil)))))
 	job, _ := tool(session, "next", nil)
 	done, _ := tool(session, "done", map[string]any{"task": 1, "result": "Added it"})
-	within("MCP `tools/list`", float64(tools), 6000, "bytes")
-	within("A first task by MCP: tools, instructions, briefing, `next`, `done`", float64(tools+len(session.InitializeResult().Instructions)+briefing+len(job)+len(done)), 9000, "bytes")
+	within("MCP `tools/list`", float64(tools), "bytes", 6000, 4000)
+	within("A first task by MCP: tools, instructions, briefing, `next`, `done`", float64(tools+len(session.InitializeResult().Instructions)+briefing+len(job)+len(done)), "bytes", 9000, 6000)
 
 	byCLI := s.rota("next", "--as", "by-cli") + s.rota("done", "2", "Added it", "--as", "by-cli")
-	within("A first task by CLI: skill, briefing, `next`, `done`", float64(len(guide.SkillFile())+briefing+len(byCLI)), 3500, "bytes")
+	within("A first task by CLI: skill, briefing, `next`, `done`", float64(len(guide.SkillFile())+briefing+len(byCLI)), "bytes", 3500, 2500)
 }

@@ -24,7 +24,7 @@ func measureGrowth() {
 			step(workers[0], &timings[0])
 			step(workers[1], &timings[1])
 		}
-		atMost(fmt.Sprintf("%s, %d rows", measure, *rows), timings[1].median(), "1,000 rows", timings[0].median(), 2)
+		atMost(fmt.Sprintf("%s, %d rows", measure, *rows), timings[1].median(), "1,000 rows", timings[0].median(), 2, 1.2)
 	}
 	read := func(op string, in map[string]any) func(*client.Client, *samples) {
 		return func(c *client.Client, s *samples) { s.time(func() { send(c, op, in) }) }

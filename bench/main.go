@@ -19,6 +19,7 @@ import (
 var (
 	only     = flag.String("only", "", "run only these parts, separated by commas")
 	duration = flag.Duration("duration", 4*time.Second, "how long each load runs")
+	rounds   = flag.Int("rounds", 3, "how often each load and import is repeated, in turn with its peer")
 	rows     = flag.Int("rows", 1_000_000, "tasks in the large space")
 	waiters  = flag.Int("waiters", 10_000, "members that wait at once")
 )
@@ -51,39 +52,13 @@ func main() {
 	}
 
 	fmt.Printf("%d cores, %s, %s\n\n", runtime.NumCPU(), runtime.GOARCH, runtime.Version())
-	fmt.Print("| Measure | rota | Beside | Ratio | Target | |\n|---|---|---|---|---|---|\n")
+	fmt.Print(header)
 	for _, part := range parts {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
 		}
 	}
 }
-
-// atMost prints a cost beside its floor.
-func atMost(measure string, own time.Duration, beside string, floor time.Duration, target float64) {
-	ratio := float64(own) / float64(floor)
-	row(measure, millis(own), beside+" "+millis(floor), fmt.Sprintf("%.1f", ratio), fmt.Sprintf("at most %g", target), ratio <= target)
-}
-
-// atLeast prints a rate beside a peer's.
-func atLeast(measure string, own float64, peer string, theirs, target float64) {
-	row(measure, fmt.Sprintf("%.0f/s", own), fmt.Sprintf("%s %.0f/s", peer, theirs), fmt.Sprintf("%.1f", own/theirs), fmt.Sprintf("at least %g", target), own/theirs >= target)
-}
-
-// within prints a size beside its limit.
-func within(measure string, own, limit float64, unit string) {
-	row(measure, fmt.Sprintf("%.0f %s", own, unit), "", "", fmt.Sprintf("at most %g %s", limit, unit), own <= limit)
-}
-
-func row(measure, own, beside, ratio, target string, met bool) {
-	verdict := "met"
-	if !met {
-		verdict = "**missed**"
-	}
-	fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", measure, own, beside, ratio, target, verdict)
-}
-
-func millis(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
 
 func folder(name string) string { return must(os.MkdirTemp(scratch, name)) }
 func binary(name string) string { return filepath.Join(scratch, name) }

@@ -76,7 +76,7 @@ func measureWaiters() {
 		amongFew, amongMany = append(amongFew, few.sendToWaiter()), append(amongMany, many.sendToWaiter())
 	}
 	measure := fmt.Sprintf("Send to waiter, %d waiting", many.size)
-	atMost(measure+", median", amongMany.median(), "10 waiting", amongFew.median(), 2)
-	atMost(measure+", p99", amongMany.quantile(0.99), "10 waiting", amongFew.quantile(0.99), 2)
-	within("Memory for each waiter", many.grewBy*1024/float64(many.size), 40, "KB")
+	atMost(measure+", median", amongMany.median(), "10 waiting", amongFew.median(), 2, 1)
+	atMost(measure+", p99", amongMany.quantile(0.99), "10 waiting", amongFew.quantile(0.99), 2, 1)
+	within("Memory for each waiter", many.grewBy*1024/float64(many.size), "KB", 40, 20)
 }
