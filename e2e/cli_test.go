@@ -2,6 +2,9 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -83,18 +86,11 @@ func TestAnUnknownCallerIsNeverTheOwner(t *testing.T) {
 func TestAPersonAtATerminalConfirmsReservedActs(t *testing.T) {
 	t.Parallel()
 	s := initialised(t, "sqlite")
-	atTerminal := func(s *Shell, typed, command string) string {
-		out, err := s.Fed(typed).Program("script", "-qec", command, "/dev/null").CombinedOutput()
-		if len(out) == 0 {
-			Skip(t, "util-linux's script cannot give a terminal: %v", err)
-		}
-		return string(out)
-	}
-	Contains(t, atTerminal(s, "\n", "rota whoami"), "(person)")
-	Contains(t, atTerminal(s.With("AI_AGENT=1"), "\n", "rota whoami"), "gave no name")
-	Contains(t, atTerminal(s, "no\n", "rota space set --confirmations 0"), "Type yes", "HUMAN_ONLY")
+	Contains(t, atTerminal(s, "", "rota whoami"), "(person)")
+	Contains(t, atTerminal(s.With("AI_AGENT=1"), "", "rota whoami"), "gave no name")
+	Contains(t, atTerminal(s, "no", "rota space set --confirmations 0"), "Type yes", "HUMAN_ONLY")
 	Equal(t, *JSON[api.SpaceOut](s, "space", "get").Space.Settings.Confirmations, 1)
-	atTerminal(s, "yes\n", "rota space set --confirmations 3")
+	atTerminal(s, "yes", "rota space set --confirmations 3")
 	Equal(t, *JSON[api.SpaceOut](s, "space", "get").Space.Settings.Confirmations, 3)
 }
 
@@ -147,19 +143,90 @@ func TestACheckerIsShownWhereTheWorkIs(t *testing.T) {
 	Contains(t, checker.Run("next"), "check: task 1", "lacks commit", "| parser")
 	checker.Run("confirm", "1")
 	Contains(t, checker.Run("next"), "work: task 2", "lacks commit")
+	Contains(t, s.Run("unmerged"), "| parser: Added it", "uncommitted changes, which `rota task get` has as a patch: #1")
 	s.Git("merge", "-q", "parser")
 	Equal(t, strings.Contains(checker.Run("next"), "lacks commit"), false)
 }
 
-func TestEveryOperationIsACommandWithHelp(t *testing.T) {
+func TestEveryOperationIsACommandWithHelpAndAnExampleThatIsWellFormed(t *testing.T) {
 	t.Parallel()
-	s := NewShell(t, "sqlite")
-	for _, op := range api.Operations() {
-		Contains(t, s.Run(append(strings.Split(op.Name, "."), "--help")...), "Usage:", "rota "+strings.ReplaceAll(op.Name, ".", " "))
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusConflict)
+		_ = json.NewEncoder(w).Encode(api.ErrorOut{Error: api.Errorf(api.Exists, "it was sent")})
+	}))
+	defer refusing.Close()
+	s := NewShell(t, "sqlite").With("ROTA_URL="+refusing.URL, "ROTA_TOKEN=any")
+	for _, name := range []string{"plan.json", "test.log", "notes.md", ".beads/issues.jsonl"} {
+		s.Write(name, `[{"title": "Parser"}]`)
 	}
-	Contains(t, s.Run("__complete", "task", "list", "--state", ""), "accepted")
+	for _, op := range api.Operations() {
+		command := "rota " + strings.ReplaceAll(op.Name, ".", " ")
+		script := command + " --help"
+		if op.Example != "" {
+			script += "; " + command + " " + op.Example
+		}
+		out, _ := s.Program("sh", "-c", script).CombinedOutput()
+		if Contains(t, string(out), "Usage:\n  "+command); op.Example != "" {
+			Contains(t, string(out), "it was sent")
+		}
+	}
 	_, err := os.Stat(string(s.Home))
 	Equal(t, os.IsNotExist(err), true)
+}
+
+func TestCompletionOffersWhatCanStandThere(t *testing.T) {
+	t.Parallel()
+	s := NewShell(t, "sqlite")
+	const noFiles, files = ":4\n", ":0\n"
+	Contains(t, s.Run("__complete", "task", "list", "--state", ""), "accepted", noFiles)
+	Contains(t, s.Run("__complete", "invite", "create", "person", ""), "coordinator", noFiles)
+	Equal(t, s.Run("__complete", "done", ""), noFiles)
+	Equal(t, s.Run("__complete", "path", "reserve", "a", ""), files)
+	Equal(t, s.Run("__complete", "add", "--file", ""), files)
+}
+
+func TestMistakesAreMetHalfway(t *testing.T) {
+	t.Parallel()
+	s := initialised(t, "sqlite").As("a")
+	for typed, meant := range map[string]string{
+		"list": "rota task list?", "show 1": "rota task get?", "task 1": "rota task get?", "answer 1": "rota ask answer?", "close 1": "rota done?",
+		"gate approve 1": "rota gate clear?", "stattus": "status?", "add T --description D": "--body?",
+	} {
+		s.Fails(cli.ExitInvalid, strings.Fields(typed), "did you mean "+meant)
+	}
+	s.Fails(cli.ExitInvalid, []string{"task", "change", "1", "--title", "T"}, "revision is required", "For example: rota task change 12 --revision")
+	s.Fed(`[{"title": "Mine"}]`).Fails(cli.ExitInvalid, []string{"import", "-"}, "`rota task plan`")
+
+	task := JSON[api.TaskOut](s, "add", "Sign in by email", "--tags", "web, auth", "--priority", "P1").Task
+	Equal(t, fmt.Sprint(task.Tags, task.Priority), "[web auth] 1")
+	Contains(t, s.Run("search", "email", "sign"), "Sign in by email")
+	Contains(t, s.Run("path", "reserve", "go.mod", "go.sum"), "2 paths")
+	s.Run("send", "It is slow")
+	Contains(t, s.Run("post", "get", fmt.Sprint(JSON[api.PostSendOut](s, "send", "Cache", "--kind", "finding", "--confidence", "low", "--sources", "post:1").Post.Number)), "Sources: posts 1")
+	s.Run("send", "A guess", "--kind", "finding", "--confidence", "low")
+	Contains(t, s.Run("post", "get", "3"), "no sources")
+}
+
+func TestOutWritesTheExactText(t *testing.T) {
+	t.Parallel()
+	s := initialised(t, "sqlite").AsOwner()
+	const text = "# Notes\n\n| a | \u202e |\n"
+	s.Run("doc", "propose", "--body", text, "--base", "0", "--summary", "Start")
+	s.Run("doc", "get", "--out", "notes.md")
+	s.Fails(cli.ExitInvalid, []string{"doc", "get", "--out", "notes.md", "--budget", "1"}, "whole text")
+	s.Fails(cli.ExitNotFound, []string{"doc", "get", "other", "--out", "notes.md"})
+	saved, err := os.ReadFile(filepath.Join(s.Dir, "notes.md"))
+	Must(t, err)
+	Equal(t, string(saved), text)
+}
+
+func TestARefusalCountsAsContext(t *testing.T) {
+	t.Parallel()
+	s := initialised(t, "sqlite")
+	refusal := s.As("a").Try("task", "get", "1").Stderr
+	Eventually(t, "its bytes are counted", func() bool {
+		return JSON[api.StatsOut](s.AsOwner(), "stats").Context.Bytes == int64(len(refusal))
+	})
 }
 
 func TestCallTakesAndPrintsJSON(t *testing.T) {

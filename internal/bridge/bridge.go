@@ -17,6 +17,7 @@ import (
 // Bridge calls operations for one caller.
 type Bridge struct {
 	Client   *client.Client
+	URL      string            // of a shared server; empty for the local one
 	Checkout checkout.Checkout // zero for a caller on another machine
 	// AtTerminal is set when the caller is taken for the signed-in person only
 	// because it has a terminal.
@@ -64,13 +65,19 @@ func after[In, Out any](op api.Op[In, Out], step func(context.Context, *Bridge, 
 	}
 }
 
+// For returns the bridge in the space that a call names, if it names one.
+func (b *Bridge) For(call Call) *Bridge {
+	if call.Space == "" {
+		return b
+	}
+	elsewhere, c := *b, *b.Client
+	c.Space, elsewhere.Client = call.Space, &c
+	return &elsewhere
+}
+
 // Do runs a call.
 func (b *Bridge) Do(ctx context.Context, call Call) (api.Reply, error) {
-	if call.Space != "" {
-		elsewhere, c := *b, *b.Client
-		c.Space, elsewhere.Client = call.Space, &c
-		b = &elsewhere
-	}
+	b = b.For(call)
 	if step := beforeCall[call.Op]; step != nil {
 		if err := step(ctx, b, call.In); err != nil {
 			return api.Reply{}, err

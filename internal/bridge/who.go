@@ -64,7 +64,7 @@ func Open(ctx context.Context, o Options) (*Bridge, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Bridge{Client: &client.Client{Transport: home.Transport(o.Start), Patience: patience}}
+	b := &Bridge{Client: &client.Client{Transport: home.Transport(o.Start), Patience: patience}, URL: signIn.URL}
 	if signIn.URL != "" {
 		b.Client.Transport = client.HTTP(signIn.URL, http.DefaultClient)
 	}

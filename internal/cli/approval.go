@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -17,18 +16,15 @@ import (
 // a task from one, which the input alone does not tell. If that cannot be looked
 // up, it is taken to be so.
 func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bool {
-	c := *b.Client
-	if call.Space != "" {
-		c.Space = call.Space
-	}
+	c := b.For(call).Client
 	unknown := func(err error) bool { return err != nil && api.CodeOf(err) != api.NotFound }
 	isApproval := func(number int64) bool {
-		out, err := client.Call(ctx, &c, api.GateGet, api.GateIn{Gate: number})
+		out, err := client.Call(ctx, c, api.GateGet, api.GateIn{Gate: number})
 		return unknown(err) || out.Gate.Kind == api.Approval
 	}
 	// frees looks at the gates that the task would no longer wait on; with nil, it keeps them all.
 	frees := func(number int64, kept []int64, dropsPrerequisites bool) bool {
-		out, err := client.Call(ctx, &c, api.TaskGet, api.TaskGetIn{Task: number, Reading: api.Reading{Detail: api.Headlines}})
+		out, err := client.Call(ctx, c, api.TaskGet, api.TaskGetIn{Task: number, Reading: api.Reading{Detail: api.Headlines}})
 		if unknown(err) || slices.ContainsFunc(out.Task.WaitsForGates, func(n int64) bool { return kept != nil && !slices.Contains(kept, n) && isApproval(n) }) {
 			return true
 		}
@@ -36,7 +32,7 @@ func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bo
 			return false
 		}
 		return slices.ContainsFunc([]api.GateState{api.GateIsOpen, api.GateRefused}, func(state api.GateState) bool {
-			page, err := client.Call(ctx, &c, api.GateList, api.GateListIn{Kind: api.Approval, State: state, Page: api.Page{Limit: 1}})
+			page, err := client.Call(ctx, c, api.GateList, api.GateListIn{Kind: api.Approval, State: state, Page: api.Page{Limit: 1}})
 			return unknown(err) || page.Total > 0
 		})
 	}
@@ -68,9 +64,7 @@ func describeAct(ctx context.Context, b *bridge.Bridge, call bridge.Call) string
 	}
 	var named api.GateIn
 	if json.Unmarshal(given, &named) == nil && named.Gate != 0 {
-		c := *b.Client
-		c.Space = cmp.Or(call.Space, c.Space)
-		if out, err := client.Call(ctx, &c, api.GateGet, named); err == nil {
+		if out, err := client.Call(ctx, b.For(call).Client, api.GateGet, named); err == nil {
 			act += fmt.Sprintf(", on the gate %q", out.Gate.Title)
 		}
 	}

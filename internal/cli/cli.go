@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -30,6 +31,7 @@ const (
 	ExitNotFound    = 4
 	ExitUnavailable = 5
 	ExitTimeout     = 6
+	ExitRetired     = 7 // a newer waiter took this one's place
 )
 
 // exitCode ends a command that has already said all there is to say.
@@ -51,6 +53,8 @@ type app struct {
 
 	as, space string
 	json      bool
+
+	opened *bridge.Bridge // nil until a command has found its server
 }
 
 // commands holds the constructors of the commands that are not operations, by name.
@@ -65,10 +69,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	if err := root.ExecuteContext(ctx); err != nil {
-		for _, arg := range args {
-			a.json = a.json || arg == "--json" // parsing may have failed before it
-		}
-		return a.fail(err)
+		a.json = a.json || slices.Contains(args, "--json") // parsing may have failed before it
+		return a.fail(ctx, err)
 	}
 	return 0
 }
@@ -80,7 +82,8 @@ func (a *app) root(args []string) *cobra.Command {
 		Example: `  rota demo                       watch three scripted agents work
   rota init                       give this repository a space
   rota add "Write the parser"     plan a task
-  rota next --as builder          take a job, as an agent`,
+  rota next --as builder          take a job, as an agent
+  rota task list                  see the plan`,
 		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
 	}
 	asGroup(root)
@@ -127,8 +130,11 @@ func (a *app) addCommands(root *cobra.Command, wanted func(string) bool) bool {
 }
 
 // open connects as whoever is calling.
-func (a *app) open(ctx context.Context) (*bridge.Bridge, error) {
-	return bridge.Open(ctx, a.options())
+func (a *app) open(ctx context.Context) (*bridge.Bridge, error) { return a.openWith(ctx, a.options()) }
+
+func (a *app) openWith(ctx context.Context, options bridge.Options) (_ *bridge.Bridge, err error) {
+	a.opened, err = bridge.Open(ctx, options)
+	return a.opened, err
 }
 
 func (a *app) options() bridge.Options {
@@ -159,7 +165,7 @@ func (a *app) print(text *render.Text, asJSON any) error {
 	return err
 }
 
-func (a *app) fail(err error) int {
+func (a *app) fail(ctx context.Context, err error) int {
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
@@ -167,14 +173,36 @@ func (a *app) fail(err error) int {
 	if !ok {
 		refusal = api.Errorf(api.Internal, "%v", err)
 	}
+	if refusal.Code == api.NotFound && refusal.Details["space"] != nil && a.opened != nil {
+		refusal.Fix += " " + whichServer(a.opened)
+	}
+	exit := exitFor(refusal.Code)
 	if a.json {
 		_ = json.NewEncoder(a.stderr).Encode(api.ErrorOut{Error: refusal})
-	} else {
-		text := a.text(a.stderr)
-		text.Error(err)
-		_, _ = io.WriteString(a.stderr, text.String())
+		return exit
 	}
-	switch refusal.Code.Status() {
+	text := a.text(a.stderr)
+	text.Error(err)
+	shown, _ := io.WriteString(a.stderr, text.String())
+	if a.opened != nil && ok && exit != ExitUnavailable {
+		a.opened.Shown(ctx, shown)
+	}
+	return exit
+}
+
+// whichServer explains a space that is missing because commands go elsewhere than the caller thinks.
+func whichServer(b *bridge.Bridge) string {
+	switch {
+	case b.URL == "":
+		return "Commands here go to the local server; for a shared one, run rota login URL."
+	case os.Getenv("ROTA_URL") != "":
+		return "Commands go to ROTA_URL, which is " + b.URL + "."
+	}
+	return "Commands here go to " + b.URL + ", until rota logout."
+}
+
+func exitFor(code api.Code) int {
+	switch code.Status() {
 	case 400, 413:
 		return ExitInvalid
 	case 401, 403:

@@ -125,7 +125,7 @@ func (e *examination) checkHome() {
 func (e *examination) checkServer(ctx context.Context) {
 	s, err := client.Call(ctx, e.bridge.Client, api.ServerGet, api.None{})
 	_, recorded := e.home.Record()
-	switch code, remote := api.CodeOf(err), os.Getenv("ROTA_URL") != ""; {
+	switch code, remote := api.CodeOf(err), e.bridge.URL != ""; {
 	case err == nil:
 		e.serverUp = true
 		e.ok("server", "rota %s on %s at %s", s.Version, s.Database, s.URL)
@@ -137,8 +137,10 @@ func (e *examination) checkServer(ctx context.Context) {
 		e.problem("server", "the server does not know "+local.OwnerTokenFile, "Stop it; its next start writes a new token.")
 	case code == api.Blocked:
 		e.problem("server", err.Error(), "Run rota setup in your own terminal, and use the MCP tools.")
+	case remote:
+		e.problem("server", err.Error(), whichServer(e.bridge)+" Check that it runs, and that your token is valid there.")
 	default:
-		e.problem("server", err.Error(), "Check ROTA_URL and ROTA_TOKEN, and that the server runs.")
+		e.problem("server", err.Error(), "See "+e.home.Path(local.LogFile))
 	}
 }
 
@@ -151,7 +153,7 @@ func (e *examination) checkSpace(ctx context.Context) {
 		e.ok("space", "%s (not looked up)", name)
 	default:
 		if out, err := client.Call(ctx, e.bridge.Client, api.SpaceGet, api.None{}); err != nil {
-			e.problem("space", err.Error(), "Run rota init to create it, or rota init --join SPACE.")
+			e.problem("space", err.Error(), whichServer(e.bridge)+" Or run rota init to create it there.")
 		} else {
 			e.ok("space", "%s, with the review policy %s", name, *out.Space.Settings.ReviewPolicy)
 		}

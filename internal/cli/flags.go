@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -33,6 +34,39 @@ func (f *fieldFlag) Type() string {
 	return string(f.field.Kind)
 }
 
+// completions offers a field's fixed values, and files only where it takes paths.
+func completions(f input.Field) cobra.CompletionFunc {
+	if f.Name == "paths" || f.Name == "files" {
+		return cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+	}
+	return cobra.FixedCompletions(f.Enum, cobra.ShellCompDirectiveNoFileComp)
+}
+
+// addArgs says which of op's fields a command also takes by position. A list in
+// last place takes all that are left, and so do the words of a search.
+func addArgs(cmd *cobra.Command, op *api.Spec) {
+	all, most := input.Fields(op.In), len(op.Args)
+	var fields []input.Field
+	for i, name := range op.Args {
+		f := all[slices.IndexFunc(all, func(f input.Field) bool { return f.Name == name })]
+		word := strings.ToUpper(name)
+		if i == len(op.Args)-1 && (f.List || op == api.Search.Spec) {
+			word, most = word+"...", math.MaxInt
+		}
+		if !f.Required {
+			word = "[" + word + "]"
+		}
+		fields, cmd.Use = append(fields, f), cmd.Use+" "+word
+	}
+	cmd.Args = takes(0, most)
+	cmd.ValidArgsFunction = func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) >= most {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return completions(fields[min(len(args), len(fields)-1)])(cmd, args, typed)
+	}
+}
+
 // addFlags gives a command a flag for each of op's fields. The function that it
 // returns gathers flags, arguments and --file into the operation's input.
 func (a *app) addFlags(cmd *cobra.Command, op *api.Spec) func(args []string) (input.Values, error) {
@@ -47,13 +81,14 @@ func (a *app) addFlags(cmd *cobra.Command, op *api.Spec) func(args []string) (in
 		if f.Enum != nil {
 			doc += " (" + strings.Join(f.Enum, ", ") + ")"
 		}
+		if f.Required {
+			doc += " (required)"
+		}
 		flag := cmd.Flags().VarPF(flags[f.Name], strings.ReplaceAll(f.Name, "_", "-"), "", doc)
 		if f.Kind == input.Boolean {
 			flag.NoOptDefVal = "true"
 		}
-		if f.Enum != nil {
-			_ = cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(f.Enum, cobra.ShellCompDirectiveNoFileComp))
-		}
+		_ = cmd.RegisterFlagCompletionFunc(flag.Name, completions(f))
 		if f.LongText {
 			longText = &f
 		}
@@ -76,8 +111,11 @@ func (a *app) addFlags(cmd *cobra.Command, op *api.Spec) func(args []string) (in
 				names = names[1:]
 			}
 		}
+		if op == api.Search.Spec && len(args) > 1 {
+			args = []string{strings.Join(args, " ")}
+		}
 		for i, arg := range args {
-			_ = flags[names[i]].Set(arg)
+			_ = flags[names[min(i, len(names)-1)]].Set(arg)
 		}
 		if longText != nil && file == "" && slices.Equal(flags[longText.Name].given, []string{"-"}) {
 			file, flags[longText.Name].given = "-", nil

@@ -34,7 +34,7 @@ func (a *app) initCommand() *cobra.Command {
 			}
 			options := a.options()
 			options.Administer = true
-			b, err := bridge.Open(cmd.Context(), options)
+			b, err := a.openWith(cmd.Context(), options)
 			if err != nil {
 				return err
 			}
@@ -102,10 +102,17 @@ func (a *app) initText(b *bridge.Bridge, out initialised, solo bool) *render.Tex
 	} else {
 		text.Heading("%s uses the space %s, which is unchanged.", b.Checkout.Root, out.Space.Name)
 	}
+	if b.URL != "" {
+		text.Line("It is on the server %s.", b.URL)
+	}
 	text.Line("Review policy: %s. %s", *settings.ReviewPolicy, render.ReviewRule(*settings.ReviewPolicy, settings.ChecksNeeded()))
 	if solo && !out.Created {
 		text.Line("--solo applies only to a new space.")
 	}
-	text.Then(`Next: add tasks with rota add "TITLE" or rota import FILE, and connect your agents with rota setup.`)
+	if out.Created {
+		text.Then(`Next: add tasks with rota add "TITLE" or rota import FILE, and connect your agents with rota setup.`)
+	} else {
+		text.Then("Next: `status` says what to do, and rota setup connects agents.")
+	}
 	return text
 }

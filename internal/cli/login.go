@@ -33,7 +33,7 @@ type signedIn struct {
 func (a *app) loginCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "login URL", GroupID: groupSetup, Short: "Sign in to a shared server, which your commands and agents then use", Args: takes(1, 1),
-		Long:    "Sign in to a shared server, which your commands and agents then use.\nYour token comes from ROTA_TOKEN or standard input, or is asked for.",
+		Long:    "Sign in to a shared server, which your commands and agents then use.\nYour token comes from ROTA_TOKEN or standard input, or is asked for. If you have joined that server before, give none.",
 		Example: "  rota login https://rota.example.com\n  rota login https://rota.example.com < token.txt",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			home, err := local.FindHome()
@@ -51,7 +51,10 @@ func (a *app) loginCommand() *cobra.Command {
 			c := client.New(address, token)
 			c.Patience = 0
 			me, err := client.Call(cmd.Context(), c, api.Whoami, api.None{})
-			if err != nil {
+			if api.CodeOf(err) == api.Unauthenticated {
+				return api.Errorf(api.Unauthenticated, "%s does not know this token", address).
+					WithFix("Check it and the address. The server's owner makes a new one with rota token create HANDLE.")
+			} else if err != nil {
 				return err
 			}
 			if me.Identity.Kind != api.Person {
@@ -64,7 +67,7 @@ func (a *app) loginCommand() *cobra.Command {
 			text.Heading("Signed in to %s as %s.", address, me.Identity.Handle)
 			text.Line("Your commands and agents now go there, until rota logout.")
 			noteCleartext(text, address)
-			text.Then("Next: bind a repository with rota init --join SPACE; rota space list shows yours.")
+			text.Then("Next, in a repository: rota init makes a space there, and rota init --join SPACE binds one from `space.list`.")
 			return a.print(text, signedIn{address, me.Identity})
 		},
 	}
@@ -76,7 +79,11 @@ func (a *app) readToken(stored string) (string, error) {
 	switch {
 	case len(typed) > 0:
 	case isTerminal(a.stdin):
-		_, _ = io.WriteString(a.stderr, "Your token (not shown): ")
+		prompt := "Your token (not shown): "
+		if stored != "" {
+			prompt = "Your token (not shown), or Enter for the one that you have: "
+		}
+		_, _ = io.WriteString(a.stderr, prompt)
 		typed, err = term.ReadPassword(int(a.stdin.(*os.File).Fd()))
 		_, _ = fmt.Fprintln(a.stderr)
 	default:

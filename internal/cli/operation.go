@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func (a *app) addOperations(root *cobra.Command, wanted func(string) bool) {
 		}
 		group := child(root, subject)
 		if group == nil {
-			group = &cobra.Command{Use: subject, GroupID: groupRest}
+			group = &cobra.Command{Use: subject, GroupID: groupRest, Long: "The " + subject + " operations."}
 			asGroup(group)
 			root.AddCommand(group)
 		}
@@ -56,18 +57,32 @@ func (a *app) addOperations(root *cobra.Command, wanted func(string) bool) {
 
 // operation builds the command that runs op with its flags and arguments.
 func (a *app) operation(op *api.Spec, name, path string) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: strings.TrimSuffix(op.Summary, "."), Args: takes(0, len(op.Args))}
+	cmd := &cobra.Command{Use: name, Short: strings.TrimSuffix(op.Summary, ".")}
 	cmd.Example = strings.TrimRight("  "+path+" "+op.Example, " ")
-	for _, arg := range op.Args {
-		cmd.Use += " [" + strings.ToUpper(arg) + "]"
-	}
+	addArgs(cmd, op)
 	values := a.addFlags(cmd, op)
+	var out string
+	if contents[op] != nil {
+		cmd.Flags().StringVar(&out, "out", "", "write the exact content to this file")
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		given, err := values(args)
 		if err != nil {
 			return err
 		}
-		return a.call(cmd.Context(), op, given, input.Typed)
+		call, err := bridge.Prepare(op, given, input.Typed)
+		if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == api.Invalid && op.Example != "" && !cmd.Flags().Changed("file") {
+			refusal.Fix += " For example: " + strings.TrimSpace(cmd.Example)
+		}
+		switch {
+		case err != nil:
+			return err
+		case !cmd.Flags().Changed("out"):
+			return a.run(cmd.Context(), call)
+		case given["budget"] != nil || given["detail"] != nil:
+			return usage(cmd, "--out writes the whole text, so it goes with neither --budget nor --detail")
+		}
+		return a.saveContent(cmd.Context(), call, out)
 	}
 	return cmd
 }
@@ -78,15 +93,15 @@ func (a *app) call(ctx context.Context, op *api.Spec, values input.Values, mode 
 	if err != nil {
 		return err
 	}
+	return a.run(ctx, call)
+}
+
+// run is call for input that is ready.
+func (a *app) run(ctx context.Context, call bridge.Call) error {
 	b, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
-	return a.run(ctx, b, call)
-}
-
-// run is call for input that is ready.
-func (a *app) run(ctx context.Context, b *bridge.Bridge, call bridge.Call) error {
 	if b.AtTerminal && (reserved(call) || touchesApproval(ctx, b, call)) {
 		if err := a.confirm(describeAct(ctx, b, call)); err != nil {
 			return err

@@ -23,7 +23,7 @@ func reserved(call bridge.Call) bool {
 
 // confirm has the person type a word, since a terminal alone could be an agent's.
 func (a *app) confirm(act string) error {
-	refusal := api.Errorf(api.HumanOnly, "%s was not confirmed", act).WithFix("Type yes when asked. A script gives a person's token in ROTA_TOKEN.")
+	refusal := api.Errorf(api.HumanOnly, "it was not confirmed, so nothing was done").WithFix("Type yes, in full, when asked. A script gives a person's token in ROTA_TOKEN.")
 	keyboard := a.stdin
 	if !isTerminal(keyboard) {
 		tty, err := os.Open("/dev/tty")
@@ -34,7 +34,11 @@ func (a *app) confirm(act string) error {
 		keyboard = tty
 	}
 	_, _ = fmt.Fprintf(a.stderr, "Only a person may do this (%s). Type yes to go on: ", act)
-	if answer, _ := bufio.NewReader(keyboard).ReadString('\n'); !strings.EqualFold(strings.TrimSpace(answer), "yes") {
+	answer, err := bufio.NewReader(keyboard).ReadString('\n')
+	if err != nil {
+		_, _ = fmt.Fprintln(a.stderr) // Ctrl-D left the cursor on the prompt
+	}
+	if !strings.EqualFold(strings.TrimSpace(answer), "yes") {
 		return refusal
 	}
 	return nil

@@ -16,9 +16,6 @@ import (
 	"rota/internal/render"
 )
 
-// ExitRetired ends a waiter whose place a newer one has taken.
-const ExitRetired = 7
-
 const (
 	forever      = 3650 * api.Day
 	longestRound = 24 * time.Hour

@@ -69,7 +69,8 @@ func (e *export) addBeads(data jsontext.Value, line int) error {
 	case row.Type == "memory":
 		e.memories = append(e.memories, memory{line, row.Key, row.Value})
 	case row.ID == "":
-		return badRow(line, "it has neither a Beads id nor a GitHub issue's number")
+		return badRow(line, "it has neither a Beads id nor a GitHub issue's number").
+			WithFix("Nothing was imported. Export with bd export or gh issue list --json; for a plan of your own, use `task.plan`.")
 	default:
 		e.keep(row.issue(line))
 	}

@@ -201,6 +201,8 @@ func (t *Text) postWords(label string, p api.Post) {
 	t.Items("Fingerprints", p.Fingerprints)
 	if len(p.Sources) > 0 {
 		t.Line("Sources: posts %s", strings.Trim(fmt.Sprint(p.Sources), "[]"))
+	} else if p.Confidence != "" {
+		t.Line("It gives no sources.")
 	}
 	for _, name := range p.Attachments {
 		t.Line("Attached: sha256:%s", name)
