@@ -1,0 +1,2 @@
+owner
+agents builder reviewer verifier

@@ -1,0 +1,3 @@
+# Another test runs the example in full.
+cp -r "$REPOSITORY/examples" .
+swap 'trial.toml' 'trial.toml --dry-run'

@@ -1,0 +1,1 @@
+gh() { cat "$REPOSITORY/internal/importer/testdata/github.json"; }
