@@ -79,6 +79,7 @@ const plannerStatistics = `
 		SELECT group_concat(CASE
 			WHEN c.seqno = (SELECT MAX(seqno) FROM pragma_index_info(i.name)) AND i."unique" THEN 1
 			WHEN c.name = 'space' THEN IIF(i.partial, 10000, 1000000)
+			WHEN c.name = 'state' AND c.seqno = 1 OR c.name = 'ready' AND c.seqno = 2 AND NOT i.partial THEN 200000
 			ELSE MAX(2, 16 - 4 * c.seqno) END, ' ' ORDER BY c.seqno)
 		FROM pragma_index_info(i.name) c)
 	FROM pragma_table_list t, pragma_index_list(t.name) i
