@@ -48,7 +48,12 @@ func (t *Text) Error(err error) {
 	t.Heading("%s: %s", refusal.Code, refusal.Message)
 	var q api.Quote
 	if encoded, err := json.Marshal(refusal.Details["quote"]); err == nil && json.Unmarshal(encoded, &q) == nil {
-		t.Quote("Written", q)
+		const most = 4000 // the difference between two long bodies can be 128 KB
+		whole := len(q.Text)
+		q.Text = strings.ToValidUTF8(q.Text[:min(whole, most)], "")
+		if t.Quote("Written", q); whole > most {
+			t.Line("It is cut here; read the record itself.")
+		}
 	}
 	if refusal.Fix != "" {
 		t.Then("Fix: %s", refusal.Fix)

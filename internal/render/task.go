@@ -206,7 +206,11 @@ func (t *Text) entry(e *api.TaskEntry, resultLabel string) {
 			where = append(where, part[0]+part[1])
 		}
 	}
-	t.Items("Evidence", where)
+	if e.Kind == api.EntryLapsed {
+		t.Items("Look for its work so far in", where)
+	} else {
+		t.Items("Evidence", where)
+	}
 	if e.Diff != "" {
 		t.Line("Uncommitted changes: %s", t.Call(api.AttachmentGet.Spec, "sha256", e.Diff))
 	}
