@@ -3,6 +3,7 @@ package e2e
 import (
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"rota/api"
@@ -116,7 +117,9 @@ func TestTwoPeopleWorkForADay(t *testing.T) {
 	Contains(t, waiter.ends(t, 0), "gate 1")
 	commit(builder, "drop", "db/drop.sql")
 	builder.Run("done", "3", "Dropped it")
-	Contains(t, atTerminal(peer, "", "rota confirm 3"), "accepted (independent)")
+	confirmed := atTerminal(peer, "", "rota confirm 3")
+	Contains(t, confirmed, "accepted (independent)")
+	Equal(t, strings.Contains(confirmed, "rota next"), false) // a person would take a task by it
 
 	// The merge.
 	Contains(t, lead.Run("unmerged"), "| drop: Dropped it", "not fetched or else squashed: #1")

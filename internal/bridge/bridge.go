@@ -95,6 +95,7 @@ func (b *Bridge) Do(ctx context.Context, call Call) (api.Reply, error) {
 
 // Text writes a call's answer for its reader.
 func (b *Bridge) Text(ctx context.Context, op *api.Spec, reply api.Reply, style render.Style) (*render.Text, error) {
+	style.Person = b.AtTerminal
 	text := &render.Text{Style: style}
 	err := text.Answer(op, reply.Output)
 	if step := afterCall[op]; step != nil && err == nil {

@@ -43,5 +43,6 @@ func (a *app) saveContent(ctx context.Context, call bridge.Call, path string) er
 	}
 	text := a.text(a.stdout)
 	text.Line("Wrote %d bytes to %s.", len(content), path)
+	text.Mail(reply.Mail)
 	return a.print(text, map[string]any{"file": path, "bytes": len(content)})
 }

@@ -108,6 +108,9 @@ func (a *app) initText(b *bridge.Bridge, out initialised, solo bool) *render.Tex
 	text.Line("Review policy: %s. %s", *settings.ReviewPolicy, render.ReviewRule(*settings.ReviewPolicy, settings.ChecksNeeded()))
 	if solo && !out.Created {
 		text.Line("--solo applies only to a new space.")
+		if text.Terminal { // no agent is told how to waive its own review
+			text.Line("For this one: rota space set --review-policy %s", api.SelfAttested)
+		}
 	}
 	if out.Created {
 		text.Then(`Next: add tasks with rota add "TITLE" or rota import FILE, and connect your agents with rota setup.`)

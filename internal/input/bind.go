@@ -2,6 +2,7 @@ package input
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -41,7 +42,7 @@ func Parse(data []byte) (Values, error) {
 	}
 	var parsed any
 	if err := json.Unmarshal(data, &parsed); err != nil {
-		return nil, NotJSON(err)
+		return nil, notJSON(data, err)
 	}
 	values, ok := parsed.(Values)
 	if !ok {
@@ -73,10 +74,12 @@ func ParseArguments(data []byte) (Values, error) {
 	return Parse(data)
 }
 
-// NotJSON explains a decoder's error.
-func NotJSON(err error) error {
-	return api.Errorf(api.Invalid, "the input is not valid JSON: %s", strings.TrimPrefix(err.Error(), "jsontext: ")).
-		WithFix("Send well-formed JSON in UTF-8.")
+func notJSON(data []byte, err error) error {
+	where := ""
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		where, err = fmt.Sprint(" on line ", 1+bytes.Count(data[:min(int(syntax.ByteOffset), len(data))], []byte("\n"))), syntax.Err
+	}
+	return api.Errorf(api.Invalid, "the input is not valid JSON%s: %v", where, err).WithFix("Give well-formed JSON in UTF-8.")
 }
 
 // TakeEnvelope moves `space` and `idempotency_key` from values into req.
@@ -175,11 +178,16 @@ func refuseUnknown(values Values, fields []Field, prefix string) error {
 
 func (b binder) list(f Field, value any, into reflect.Value, path string) error {
 	items, ok := value.([]any)
-	if b.mode != Strict {
-		if !ok {
+	if !ok && b.mode != Strict {
+		switch typed := value.(type) {
+		case string:
+			items = expand(f, typed)
+		case []string:
+			items = expand(f, typed...)
+		default:
 			items = []any{value}
 		}
-		items, ok = expand(f, items), true
+		ok = true
 	}
 	switch {
 	case !ok:
@@ -199,21 +207,20 @@ func (b binder) list(f Field, value any, into reflect.Value, path string) error 
 	return nil
 }
 
-// expand opens lists that were given as JSON in a string, or, where an item
-// cannot hold a comma, as "1,2,3".
-func expand(f Field, items []any) (all []any) {
-	for _, item := range items {
-		text, isText := item.(string)
+// expand opens lists that were typed as JSON in a string, or, for numbers, fixed
+// words and tags, as "1,2,3". The strings of a real list are never opened.
+func expand(f Field, typed ...string) (all []any) {
+	for _, text := range typed {
 		var inner []any
 		switch {
-		case isText && strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &inner) == nil:
+		case strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &inner) == nil:
 			all = append(all, inner...)
-		case isText && (f.Kind == Integer || f.Enum != nil || f.Name == "tags" || f.Type == reflect.TypeFor[api.TaskRef]()):
+		case f.Kind == Integer || f.Enum != nil || f.Name == "tags" || f.Type == reflect.TypeFor[api.TaskRef]():
 			for part := range strings.SplitSeq(text, ",") {
 				all = append(all, strings.TrimSpace(part))
 			}
 		default:
-			all = append(all, item)
+			all = append(all, text)
 		}
 	}
 	return all
@@ -224,9 +231,5 @@ func OneOrMany(given []string) any {
 	if len(given) == 1 {
 		return given[0]
 	}
-	list := make([]any, len(given))
-	for i, text := range given {
-		list[i] = text
-	}
-	return list
+	return given
 }

@@ -177,7 +177,7 @@ func show(value any) string {
 		return "null"
 	case string:
 		return fmt.Sprintf("%.40q", v)
-	case []any:
+	case []any, []string:
 		return "a list"
 	case Values:
 		return "an object"

@@ -14,7 +14,7 @@ func init() {
 	for _, op := range []*api.Spec{api.TaskDone.Spec, api.TaskConfirm.Spec, api.TaskPass.Spec, api.TaskRelease.Spec} {
 		show(api.Op[any, api.TaskOut]{Spec: op}, func(t *Text, out api.TaskOut) {
 			t.taskState(&out.Task)
-			t.Then("Call `next`.")
+			t.callNext()
 		})
 	}
 	show(api.TaskProgress, func(t *Text, out api.TaskOut) { t.Line("Noted on task %d.", out.Task.Number) })
@@ -23,7 +23,7 @@ func init() {
 		if len(out.Voided) > 0 {
 			t.Line("The confirmations of %s are void.", strings.Join(out.Voided, ", "))
 		}
-		t.Then("Call `next`.")
+		t.callNext()
 	})
 	show(api.TaskRetire, func(t *Text, out api.TaskRetireOut) {
 		t.taskState(&out.Task)
@@ -41,6 +41,12 @@ func init() {
 		t.task(&out.Task)
 	})
 	show(api.TaskList, func(t *Text, page api.List[api.Task]) { list(t, page, "tasks", t.taskRow) })
+}
+
+func (t *Text) callNext() {
+	if !t.Person {
+		t.Then("Call `next`.")
+	}
 }
 
 func (t *Text) planned(lead string, tasks []api.PlannedTask) {

@@ -26,6 +26,7 @@ type Style struct {
 	MCP      bool // operations are tools, not commands
 	Terminal bool // a person's screen, so rows are aligned
 	Colour   bool
+	Person   bool   // is not in the work loop, unless by choice
 	As       string // the name that the reader must repeat with each command
 }
 
@@ -186,7 +187,7 @@ func Escape(line string) string {
 func hazardous(r rune) bool {
 	return unicode.IsControl(r) && r != '\t' ||
 		r >= 0x2028 && r <= 0x202e || r >= 0x2066 && r <= 0x2069 || // separators and direction overrides
-		r == 0x200b || r == 0xfeff || r >= 0xe0000 && r <= 0xe007f // invisible
+		r == 0x200b || r >= 0x2060 && r <= 0x2064 || r == 0xfeff || r >= 0xe0000 && r <= 0xe01ef // invisible
 }
 
 const (
