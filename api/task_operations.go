@@ -112,7 +112,8 @@ type (
 	TaskRetireIn struct {
 		Task         int64       `json:"task" is:"required" doc:"the task's number"`
 		Reason       string      `json:"reason" is:"required,text" doc:"why; kept in the task's history"`
-		Replacements []PlanEntry `json:"replacements,omitzero" doc:"its successors, as in task.plan"`
+		Replacements []PlanEntry `json:"replacements,omitzero" doc:"new successors, as in task.plan"`
+		ReplacedBy   []TaskRef   `json:"replaced_by,omitzero" is:"each=200" doc:"successors that exist already"`
 	}
 	TaskRetireOut struct {
 		Task         Task          `json:"task"`
@@ -173,7 +174,7 @@ var (
 		Write: true, Role: Writer, Args: []string{"task"}, Example: `12 --revision 1 --priority 0 --reason "Blocks the release"`,
 	})
 	TaskRetire = declare[TaskRetireIn, TaskRetireOut](Spec{
-		Name: "task.retire", Summary: "Close an unaccepted task, optionally adding its successors.",
+		Name: "task.retire", Summary: "Close an unaccepted task, optionally naming or adding its successors.",
 		Write: true, Role: Coordinator, Args: []string{"task", "reason"}, Example: `12 "Split in two" --replacements '[{"title":"Form"},{"title":"Handler"}]'`,
 	})
 	TaskDelete = declare[TaskReasonIn, TaskOut](Spec{

@@ -112,6 +112,36 @@ func TestDependantsOfARetiredTaskWaitForItsSuccessors(t *testing.T) {
 	})
 }
 
+func TestExistingTasksCanTakeARetiredOnesPlace(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		planner := team.Agent("planner", api.Coordinator)
+		base := planner.Add("Base")
+		old := planner.Add("Old", base)
+		twin, follower, top := planner.Add("Twin"), planner.Add("Follower", old), planner.Add("Top", old)
+		last, finished := planner.Add("Last", top), planner.Add("Finished")
+		planner.Finish(finished)
+		approval := Do(planner, api.GateOpen, api.GateOpenIn{Title: "Ship it", Kind: api.Approval, Task: old}).Gate.Number
+		by := func(numbers ...int64) api.TaskRetireIn {
+			in := api.TaskRetireIn{Task: old, Reason: "Added twice"}
+			for _, n := range numbers {
+				in.ReplacedBy = append(in.ReplacedBy, api.TaskNumber(n))
+			}
+			return in
+		}
+		Refused(planner, api.TaskRetire, by(99), api.NotFound)
+		Refused(planner, api.TaskRetire, by(old), api.TaskAfterInvalid)
+		Refused(planner, api.TaskRetire, by(last), api.TaskAfterInvalid)
+		Refused(planner, api.TaskRetire, by(finished), api.TaskNotOpen) // it could not wait on the approval
+
+		notes := Do(planner, api.TaskRetire, by(twin, follower)).Task.Notes
+		Equal(t, notes[len(notes)-1].Replacements, []int64{twin, follower})
+		for task, want := range map[int64][]int64{twin: nil, follower: {base}, top: {base, twin, follower}} {
+			got := planner.Task(task)
+			Equal(t, [][]int64{got.WaitsFor, got.WaitsForGates}, [][]int64{want, {approval}})
+		}
+	})
+}
+
 func TestWhatCannotBeDeleted(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		a, b := team.Agent("a", api.Writer), team.Agent("b", api.Coordinator)

@@ -97,20 +97,6 @@ func (g *graph) keepApprovals(t *Task, dropped []int64) error {
 		WithFix("Leave the gate in place, and ask its owner, %s.", g.gates[kept[0]].Owner).With("gate", kept[0])
 }
 
-// bequeath has a retired task's heirs wait on the approvals that held it back.
-// Its dependants take on its prerequisites, so they need only its own.
-func (g *graph) bequeath(t *Task, successors, dependants []*Task, revised []api.TaskWords) {
-	all, own := g.approvalsBehind(t.Number), g.approvals(t.Gates)
-	for _, s := range successors {
-		s.Gates = distinct(slices.Concat(s.Gates, all))
-		s.WaitsForGates = g.uncleared(s.Gates)
-	}
-	for i, d := range dependants {
-		revised[i].Gates = distinct(slices.Concat(d.Gates, own))
-		d.WaitsForGates = g.uncleared(revised[i].Gates)
-	}
-}
-
 // AddGate has a task wait on an open gate. Its holder may do that too, so that
 // it can stop and ask before anything irreversible.
 func AddGate(c *core.Call, number, added int64) error {

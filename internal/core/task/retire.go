@@ -24,35 +24,82 @@ func Retire(c *core.Call, in *api.TaskRetireIn) (out api.TaskRetireOut, err erro
 	g := newGraph(c)
 	g.add("", t)
 	t.State = api.TaskRetired // so that no successor can wait on it
-	successors, err := g.draft("replacements", in.Replacements)
+	named, err := g.existingSuccessors(in.ReplacedBy)
 	if err != nil {
 		return out, err
 	}
-	var numbers []int64
-	for _, s := range successors {
-		numbers = append(numbers, s.Number)
+	added, err := g.draft("replacements", in.Replacements)
+	if err != nil {
+		return out, err
+	}
+	successors, approvals := slices.Clone(named), g.approvalsBehind(t.Number)
+	for _, s := range added {
+		successors, s.Gates = append(successors, s.Number), distinct(slices.Concat(s.Gates, approvals))
+		s.WaitsForGates = g.uncleared(s.Gates)
+	}
+	heirs, err := g.bequeath(t, named, successors, approvals)
+	if err != nil {
+		return out, err
 	}
 
-	dependants := linkedTo(c, linkAfter, t.Number)
-	revised := make([]api.TaskWords, len(dependants))
-	for i, d := range dependants {
-		revised[i] = d.TaskWords
-		revised[i].After = distinct(slices.Concat(without(d.After, []int64{t.Number}), t.WaitsFor, numbers))
-		g.rewire(d, revised[i].After)
+	Create(c, added...)
+	t.retire(c, in.Reason, successors)
+	for _, h := range heirs {
+		h.change(c, h.words, fmt.Sprintf("Task %d, which it follows, was retired: %s", t.Number, in.Reason))
 	}
-	for _, d := range dependants {
-		if err := g.refuseLoop(d); err != nil {
-			return out, err
+	return api.TaskRetireOut{Task: t.View(c), Replacements: planned(in.Replacements, added)}, nil
+}
+
+// existingSuccessors finds the tasks that are named to take a retired one's place.
+func (g *graph) existingSuccessors(refs []api.TaskRef) ([]int64, error) {
+	numbers, err := g.resolve("replaced_by", refs)
+	for _, n := range numbers {
+		if s := g.tasks[n]; s.State == api.TaskRetired || s.State == api.TaskDeleted || s.Upkeep != "" {
+			return nil, api.Errorf(api.TaskAfterInvalid, "replaced_by names task %d, which is retired, deleted, a chore or the task itself", n).
+				WithFix("Name a task that will do the work, or has done it.").With("path", []int64{n})
 		}
 	}
+	return numbers, err
+}
 
-	g.bequeath(t, successors, dependants, revised)
-	Create(c, successors...)
-	t.retire(c, in.Reason, numbers)
-	for i, d := range dependants {
-		d.change(c, revised[i], fmt.Sprintf("Its prerequisite, task %d, was retired: %s", t.Number, in.Reason))
+// heir is a stored task with the words that a retirement leaves it.
+type heir struct {
+	*Task
+	words api.TaskWords
+}
+
+// bequeath works out what a retired task's dependants and named successors inherit.
+// A successor waits on all the approvals that held the task back. A dependant takes
+// on the task's prerequisites, so it needs only the task's own.
+func (g *graph) bequeath(t *Task, named, successors, approvals []int64) (heirs []heir, err error) {
+	affected := slices.Clone(named)
+	for _, d := range t.Dependants(g.c) {
+		g.add("", d)
+		affected = append(affected, d.Number)
 	}
-	return api.TaskRetireOut{Task: t.View(c), Replacements: planned(in.Replacements, successors)}, nil
+	for _, n := range distinct(affected) {
+		h := heir{g.tasks[n], g.tasks[n].TaskWords}
+		after, gates := slices.Concat(t.WaitsFor, successors), g.approvals(t.Gates)
+		if slices.Contains(named, n) {
+			after, gates = t.WaitsFor, approvals
+		}
+		if slices.Contains(h.After, t.Number) && !h.Closed() {
+			h.words.After = distinct(slices.Concat(without(h.After, []int64{t.Number}), after))
+			g.rewire(h.Task, h.words.After)
+		} else if len(without(gates, h.Gates)) == 0 {
+			continue
+		} else if err := h.unfinished(); err != nil {
+			return nil, err
+		}
+		h.words.Gates = distinct(slices.Concat(h.Gates, gates))
+		h.WaitsForGates, heirs = g.uncleared(h.words.Gates), append(heirs, h)
+	}
+	for _, h := range heirs {
+		if err := g.refuseLoop(h.Task); err != nil {
+			return nil, err
+		}
+	}
+	return heirs, nil
 }
 
 func (t *Task) retire(c *core.Call, reason string, successors []int64) {
