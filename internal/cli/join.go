@@ -68,7 +68,7 @@ func (j *joiner) join(ctx context.Context) (joined api.JoinedOut, err error) {
 	}
 	j.checkout = checkout.Find(dir)
 	c := client.New(j.address, "")
-	c.Patience = 0 // a newcomer has no token to tie a retry to
+	c.Patience = 0 // a wrong address should fail at once
 	offer, err := client.Call(ctx, c, api.InviteGet, api.InviteLinkIn{Link: j.link})
 	if err != nil {
 		return joined, err
@@ -81,6 +81,7 @@ func (j *joiner) join(ctx context.Context) (joined api.JoinedOut, err error) {
 	if err != nil {
 		return joined, err
 	}
+	c.Patience = client.DefaultPatience
 	if joined, err = client.Call(ctx, c, api.InviteAccept, in); err != nil {
 		return joined, err
 	}

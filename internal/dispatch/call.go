@@ -34,6 +34,7 @@ type call struct {
 	caughtUp   bool
 	errandDone bool
 	inputHash  []byte // set if the answer is to be stored
+	sealKey    []byte // and this if it holds a secret
 
 	// What the last attempt came to.
 	out         any // until it is encoded

@@ -12,15 +12,25 @@ import (
 	"rota/internal/core"
 )
 
+const shortestAnonymousKey = 20
+
 // expectOnce does what once needs and the writer need not wait for.
 func (c *call) expectOnce() {
-	if !c.op.Write || c.req.IdempotencyKey == "" || c.visitor.caller.Handle == "" || c.invalid != nil {
+	if !c.op.Write || c.req.IdempotencyKey == "" || c.invalid != nil {
+		return
+	}
+	if c.req.Token == "" && len(c.req.IdempotencyKey) < shortestAnonymousKey {
+		c.invalid = api.Errorf(api.Invalid, "with no token, whoever guessed so short an idempotency_key would get your answer").
+			WithFix("Use %d or more random characters.", shortestAnonymousKey).With("field", "idempotency_key")
 		return
 	}
 	h := sha256.New()
 	h.Write([]byte(c.op.Name))
 	c.invalid = json.MarshalWrite(h, c.in)
-	c.inputHash = h.Sum(nil)
+	if c.inputHash = h.Sum(nil); c.op.Secret {
+		h.Write([]byte("sealed for " + c.req.Token))
+		c.sealKey = h.Sum(nil)
+	}
 }
 
 // once runs the rule unless the key was used before, and stores its answer in
@@ -57,11 +67,11 @@ func (c *call) replay(first core.Replay) (err error) {
 	return nil
 }
 
-// seal encrypts an answer that holds a secret under the caller's token, of
-// which the store has only a hash. The caller can get it again; nobody else can.
+// seal encrypts an answer that holds a secret under the call's token and input,
+// such as an invite's link, of which the store has only hashes. The caller can get it
+// again; nobody else can.
 func (c *call) seal() cipher.AEAD {
-	key := sha256.Sum256([]byte("replay " + c.req.Token))
-	block, _ := aes.NewCipher(key[:]) // neither call can fail with a 32-byte key
+	block, _ := aes.NewCipher(c.sealKey) // neither call can fail with a 32-byte key
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
 	return aead
 }

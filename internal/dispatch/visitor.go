@@ -76,7 +76,7 @@ func (c *call) identify(tx *store.Tx) (*core.Call, error) {
 		rc.Info = core.LoadSpace(tx)
 		stamp = rc.Info.Stamp
 	}
-	if c.visitor == nil || c.visitor.stamp != stamp {
+	if c.visitor == nil || c.visitor.stamp != stamp || c.visitor.caller.Token.Expired(tx.Now) {
 		key := visitorKey{c.req.Credentials, c.space}
 		caller, err := access.Identify(tx, c.req.Credentials)
 		if err != nil {

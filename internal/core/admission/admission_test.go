@@ -175,3 +175,23 @@ func TestANewAgentAnswersToTheKnownPersonWhoGetsItsToken(t *testing.T) {
 		Equal(t, Do(team.Person("writer", api.Writer), api.InviteAccept, accept(link, "helper")).Member.Operator, "writer")
 	})
 }
+
+func TestANewcomerWhoseAnswerWasLostGetsItAgain(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		link := Do(team.Owner, api.InviteCreate, api.InviteCreateIn{}).Link
+		join := func(key string) (string, error) {
+			input := fmt.Appendf(nil, `{"link":%q,"handle":"guest"}`, link)
+			reply, err := team.WithToken("").Do(t.Context(), api.Request{Operation: api.InviteAccept.Name, Input: input, IdempotencyKey: key})
+			return string(reply.Output), err
+		}
+		_, err := join("guessable")
+		IsRefusal(t, err, api.Invalid)
+		first, err := join("a key that nobody would guess")
+		Must(t, err)
+		again, err := join("a key that nobody would guess")
+		Must(t, err)
+		Contains(t, again, first, `"token"`)
+		_, err = join("the key of another who has the link")
+		IsRefusal(t, err, api.InviteEnded)
+	})
+}

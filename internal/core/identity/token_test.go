@@ -3,6 +3,7 @@ package identity_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"rota/api"
 	. "rota/internal/rotatest"
@@ -17,7 +18,9 @@ func TestABrowsersTokenExpiresWithThoseNarrowedFromIt(t *testing.T) {
 		narrowed := team.WithToken(Do(browser, api.RunnerToken, api.RunnerTokenIn{For: SpaceName}).Token)
 		browser.As = ""
 
-		team.Advance(api.BrowserTokenLifetime)
+		team.Advance(api.BrowserTokenLifetime - time.Second)
+		Do(browser, api.Status, api.None{})
+		team.Advance(time.Second)
 		Refused(browser, api.Status, api.None{}, api.Unauthenticated)
 		Refused(narrowed, api.Status, api.None{}, api.Unauthenticated)
 	})
