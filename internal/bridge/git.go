@@ -49,7 +49,7 @@ func nameMissingCommits(ctx context.Context, b *Bridge, out api.NextOut, text *r
 		needed = []api.Prerequisite{{Task: out.Task.Number, Quote: r.Quote, Commit: r.Commit, Branch: r.Branch}}
 	}
 	asked := map[string]bool{"": true}
-	for _, p := range needed {
+	for _, p := range needed[:min(len(needed), render.MostPrerequisites)] {
 		if !asked[p.Commit] && b.Checkout.Lacks(ctx, p.Commit) {
 			text.MissingCommit(p.Task, p.Commit, api.Quote{Byline: p.Byline, Text: p.Branch})
 		}
