@@ -23,13 +23,20 @@ type team struct {
 	handle string // of the client's first session
 }
 
-func newTeam(t *testing.T, client clients.Client, setupFlags ...string) *team {
+// newRepository has no client yet.
+func newRepository(t *testing.T) *team {
 	t.Helper()
 	// These tests are about what is delivered, so a busy machine must not make a hook give up.
 	machine := clients.NewMachine(t).With("ROTA_LISTEN=127.0.0.1:0", "ROTA_HOOK_TIMEOUT=9s")
-	tm := &team{Agent: machine.Install(client), t: t, handle: client.Name() + "-1"}
-	t.Cleanup(func() { _ = tm.Command("rota", "stop").Run() })
-	tm.Run("rota", "init")
+	t.Cleanup(func() { _ = machine.Command("rota", "stop").Run() })
+	machine.Run("rota", "init")
+	return &team{Agent: &clients.Agent{Machine: machine}, t: t}
+}
+
+func newTeam(t *testing.T, client clients.Client, setupFlags ...string) *team {
+	t.Helper()
+	tm := newRepository(t)
+	tm.Agent, tm.handle = tm.Install(client), client.Name()+"-1"
 	tm.Run("rota", append([]string{"setup", client.Name()}, setupFlags...)...)
 	return tm
 }

@@ -44,11 +44,19 @@ func (t *Text) job(out api.NextOut) {
 		return // the brief says how it ends
 	}
 	input := []any{"task", task.Number, "result", "WHAT YOU DID", "verified", "WHAT YOU RAN"}
+	if t.MCP {
+		input[len(input)-1] = literal(`["WHAT YOU RAN"]`) // Gemini CLI refuses a string for a list
+	}
 	if out.ChangedSinceClaim {
 		input = append(input, "revision", task.Revision)
 	}
 	t.Then("When finished: %s", t.Call(api.TaskDone.Spec, input...))
 }
+
+// literal is a value that Call writes as it is.
+type literal string
+
+func (l literal) GoString() string { return string(l) }
 
 // shortenNotes keeps the newest notes whole, and of those that would crowd out the task only the first line.
 func shortenNotes(notes []api.TaskEntry) (shortened bool) {
