@@ -83,7 +83,7 @@ func (t *trial) newSpace(ctx context.Context, arm manifest.Arm) (*client.Client,
 		return nil, err
 	}
 	if _, err := client.Call(ctx, &owner, api.SpaceSet, t.manifest.SettingsOf(arm)); err != nil {
-		return nil, within("the arm "+arm.Name, err)
+		return nil, manifest.Within("the arm "+arm.Name, err)
 	}
 	for _, a := range t.manifest.Members(arm) {
 		_, err := client.Call(ctx, acting(&owner, a.Name), api.Whoami, api.None{}) // its first call creates it

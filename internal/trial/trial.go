@@ -104,14 +104,7 @@ func (t *trial) rehearse(ctx context.Context) error {
 			break
 		}
 		_, err = client.Call(ctx, owner, api.TaskPlan, api.TaskPlanIn{Tasks: c.Tasks, DryRun: true})
-		err = within("the case "+c.Name, err)
-	}
-	return err
-}
-
-func within(what string, err error) error {
-	if refusal, ok := errors.AsType[*api.Error](err); ok {
-		refusal.Message = what + ": " + refusal.Message
+		err = manifest.Within("the case "+c.Name, err)
 	}
 	return err
 }
@@ -133,7 +126,7 @@ func (t *trial) complete(ctx context.Context, slot manifest.Slot) (record *repor
 		}
 		record = &report.Record{Slot: slot}
 		if err := t.play(ctx, c, arm, record); err != nil {
-			return nil, false, within(slot.String(), err)
+			return nil, false, manifest.Within(slot.String(), err)
 		}
 		// An agent that changed the grader would otherwise grade itself.
 		if err := t.unchanged(c); err != nil {
@@ -144,7 +137,7 @@ func (t *trial) complete(ctx context.Context, slot manifest.Slot) (record *repor
 		}
 	}
 	if err := t.grade(ctx, c, arm, record); err != nil {
-		return nil, false, within(slot.String(), err)
+		return nil, false, manifest.Within(slot.String(), err)
 	}
 	return record, true, writeJSON(filepath.Join(dir, recordFile), record)
 }

@@ -48,7 +48,7 @@ func (m *Manifest) Text(p *Playbook) (string, error) {
 		return "", invalid("the playbook %s cannot be read: %v", p.File, cause(err))
 	}
 	text, err := input.Text(content)
-	return text, inFile(p.File, err)
+	return text, Within(p.File, err)
 }
 
 func (m *Manifest) checkFiles() error {

@@ -94,7 +94,7 @@ func Load(path string) (*Manifest, error) {
 	if err == nil {
 		err = m.checkFiles()
 	}
-	return m, inFile(path, err)
+	return m, Within(path, err)
 }
 
 // Parse is Load without a look at other files.
@@ -146,9 +146,10 @@ func invalid(format string, args ...any) *api.Error {
 	return api.Errorf(api.Invalid, format, args...).WithFix("Correct the manifest; docs/trials.md describes it.")
 }
 
-func inFile(path string, err error) error {
+// Within starts a refusal with the file or the part of a trial that it is about.
+func Within(what string, err error) error {
 	if refusal, ok := errors.AsType[*api.Error](err); ok {
-		refusal.Message = path + ": " + refusal.Message
+		refusal.Message = what + ": " + refusal.Message
 	}
 	return err
 }
