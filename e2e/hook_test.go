@@ -174,3 +174,22 @@ func TestTheGuideIsServedButAPrivateSpacesPageIsNot(t *testing.T) {
 	Equal(t, status, http.StatusUnauthorized)
 	Contains(t, s.MCP().Call("help", Args{"topic": "asking"}), "Send no thanks")
 }
+
+func TestSetupAndDoctorSayWhenAClientWillIgnoreItsHooks(t *testing.T) {
+	s := hookedShell(t)
+	for _, c := range []struct{ client, file, content, why string }{
+		{"gemini", "settings.json", "{} // mine", ""},
+		{"claude", "settings.json", "\uFEFF{}", ""},
+		{"claude", "settings.json", "{} // mine", "a comment or a trailing comma"},
+		{"codex", "hooks.json", "\uFEFF{}", "a byte order mark"},
+	} {
+		s.Write("../."+c.client+"/"+c.file, c.content)
+		told := s.Run("setup", c.client)
+		Equal(t, strings.Contains(told, "runs no hook"), c.why != "")
+		if c.why != "" {
+			diagnosis, _ := s.Command("doctor").CombinedOutput()
+			Contains(t, told, c.why)
+			Contains(t, string(diagnosis), c.why)
+		}
+	}
+}

@@ -128,7 +128,7 @@ func TestOnePersonsDayWithThreeVendorsAgents(t *testing.T) {
 	_ = gemini.process.Wait()
 	Contains(t, claude.reads(), "came free", "| bin/**")
 	Contains(t, tm.owner("inbox"), "gemini-1 fell silent")
-	Contains(t, claude.rota("next", nil), "work: task 2", "| Committed, but not executable yet.", "branch gemini", "worktree "+gemini.Dir)
+	Contains(t, claude.rota("next", nil), "work: task 2", "| Committed, but not executable yet.", "its work so far", "branch gemini", "worktree "+gemini.Dir)
 	Equal(t, read[api.List[api.Reservation]](tm, "path", "list").Items[0].Holder, "claude-1")
 	claude.runs("git merge --quiet gemini && chmod +x bin/hello && git commit --quiet --all --message Executable")
 	claude.rota("done", Args{"task": 2, "result": "It is bin/hello."})

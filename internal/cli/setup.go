@@ -127,6 +127,9 @@ func runSetup(ctx context.Context, names []string, f setupFlags) (steps []setupS
 		step, plan := setupStep{Name: h.Title()}, target.Remove
 		if !f.remove {
 			step.Notes, plan = []string{abilities(h, f.park), target.Approval(h)}, target.Install
+			if why := target.Ignored(h); why != "" {
+				step.Notes = append(step.Notes, why+": take that out.")
+			}
 		}
 		if step.Changes, err = plan(h); err != nil {
 			return nil, err

@@ -43,6 +43,8 @@ func (e *examination) checkClient(h harness.Harness, target setup.Target) bool {
 		return false
 	case len(state.Stale) > 0:
 		e.problem(h.Name(), "rota's entries are missing or out of date in "+strings.Join(state.Stale, ", "), "Run "+again+".")
+	case target.Ignored(h) != "":
+		e.problem(h.Name(), target.Ignored(h), "Take that out.")
 	case missing != nil:
 		e.problem(h.Name(), "its hooks run "+target.Program+", which is not on PATH", "Put rota on PATH.")
 	case fired.IsZero() && state.Unapproved:

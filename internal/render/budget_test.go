@@ -48,3 +48,11 @@ func TestWhatGathersAroundAJobIsBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestARefusalQuotesOnlyTheStartOfALongText(t *testing.T) {
+	var text render.Text
+	text.Error(api.Errorf(api.TaskChanged, "task 1 has changed").With("quote", api.Quote{Text: strings.Repeat("é", 64_000)}).WithFix("Read it."))
+	if got := text.String(); len(got) > 4200 || !strings.Contains(got, "cut here") || !strings.Contains(got, "Fix:") {
+		t.Errorf("%d bytes:\n%.300s", len(got), got)
+	}
+}

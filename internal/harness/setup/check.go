@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"bytes"
+	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,13 +50,29 @@ func (t Target) Check(h harness.Harness) (State, error) {
 	return state, err
 }
 
+// Ignored says why h would skip its whole file of hooks without a word, or is empty.
+// Gemini CLI allows comments, and complains of the rest by itself.
+func (t Target) Ignored(h harness.Harness) string {
+	path := t.files(h)[0].path
+	content, _ := os.ReadFile(path) // setup writes one that is missing
+	text, marked := bytes.CutPrefix(content, []byte(byteOrderMark))
+	switch {
+	case h == harness.Gemini{}:
+	case len(bytes.TrimSpace(text)) > 0 && !json.Valid(text):
+		return h.Title() + " runs no hook in " + path + " while it has a comment or a trailing comma"
+	case marked && h == harness.Codex{}:
+		return h.Title() + " runs no hook in " + path + " while it starts with a byte order mark"
+	}
+	return ""
+}
+
 // Codex files each approval in the user's configuration, under the path of the hooks' file.
 func (t Target) codexApprovedNothing() (bool, error) {
 	hooks := t.files(harness.Codex{})[0].path
 	resolved, _ := filepath.EvalSymlinks(hooks) // a missing file is reported as stale
 	t.Project = ""
 	content, _ := os.ReadFile(filepath.Join(t.folder(harness.Codex{}), "config.toml")) // with no file, nothing is approved
-	config, err := parseCodexConfig([]byte(strings.TrimPrefix(string(content), "\uFEFF")))
+	config, err := parseCodexConfig(bytes.TrimPrefix(content, []byte(byteOrderMark)))
 	for key, approval := range config.Hooks.State {
 		if approval.TrustedHash != "" && (strings.HasPrefix(key, hooks+":") || strings.HasPrefix(key, resolved+":")) {
 			return false, nil

@@ -3,7 +3,9 @@ package setup
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"slices"
 	"strings"
@@ -24,6 +26,9 @@ func parseJSON(content []byte) (node, error) {
 		content = []byte("{}" + newline)
 	}
 	value, err := hujson.Parse(slices.Clone(content))
+	if errors.Is(err, io.ErrUnexpectedEOF) { // a last comment needs its line ended
+		value, err = hujson.Parse(slices.Concat(content, []byte(newline)))
+	}
 	if err != nil {
 		return node{}, fmt.Errorf("it is not valid JSON: %w", err)
 	}

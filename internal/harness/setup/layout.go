@@ -65,7 +65,8 @@ func (t Target) Approval(h harness.Harness) string {
 		}
 		return "Claude Code runs hooks once you trust the folder, and asks you to allow rota's tools."
 	case harness.Codex:
-		return `Start codex in a terminal and trust the hooks under "Hooks need review". Until then, codex exec skips them without a word.`
+		return `Start codex in a terminal and trust the hooks under "Hooks need review". Until then, codex exec skips them without a word. ` +
+			"Codex also asks before rota's tool call, which codex exec therefore refuses; rota run allows it."
 	}
 	return "Gemini CLI runs hooks once you trust the folder, and asks you to allow rota's tools."
 }

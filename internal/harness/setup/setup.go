@@ -103,13 +103,14 @@ func (t Target) planFile(f file, removal bool) (Change, error) {
 	return change, err
 }
 
+const byteOrderMark = "\uFEFF"
+
 // withoutBOM edits what follows a byte order mark, and keeps the mark.
 func withoutBOM(edit func([]byte, *Change) ([]byte, error), content []byte, notes *Change) ([]byte, error) {
-	const mark = "\uFEFF"
-	text, marked := bytes.CutPrefix(content, []byte(mark))
+	text, marked := bytes.CutPrefix(content, []byte(byteOrderMark))
 	edited, err := edit(text, notes)
 	if marked && edited != nil {
-		edited = append([]byte(mark), edited...)
+		edited = append([]byte(byteOrderMark), edited...)
 	}
 	return edited, err
 }

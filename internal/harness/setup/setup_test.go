@@ -103,6 +103,7 @@ func TestSetupTwiceAndRemovalBringBackTheOriginalBytes(t *testing.T) {
 		"the user's own":      everyFile(ownHooks, ownTOML),
 		"saved on Windows":    everyFile(windows(ownHooks), windows(ownTOML)),
 		"no final newline":    everyFile(`{"a":"é"}`, `a = "é" # note`),
+		"a last comment":      everyFile(`{"a": 1} // note`, ""),
 		"a trailing comma":    everyFile("{\n  \"a\": [1,],\n}\n", "\n\n"),
 		"space before commas": everyFile("{ \"a\": 1\n, \"b\": 2\n}", ""),
 	} {
