@@ -1,1 +1,2 @@
+owner
 gh() { cat "$REPOSITORY/internal/importer/testdata/github.json"; }
