@@ -227,12 +227,14 @@ func TestOutWritesTheExactText(t *testing.T) {
 	Equal(t, string(saved), text)
 }
 
-func TestARefusalCountsAsContext(t *testing.T) {
+func TestRefusalsAndMailFromAWaitCountAsContext(t *testing.T) {
 	t.Parallel()
 	s := initialised(t, "sqlite")
 	refusal := s.As("a").Try("task", "get", "1").Stderr
-	Eventually(t, "its bytes are counted", func() bool {
-		return JSON[api.StatsOut](s.AsOwner(), "stats").Context.Bytes == int64(len(refusal))
+	s.AsOwner().Run("send", "a", "Hello")
+	mail := startWaiting(s.As("a")).ends(t, 0)
+	Eventually(t, "their bytes are counted", func() bool {
+		return JSON[api.StatsOut](s.AsOwner(), "stats").Context.Bytes == int64(len(refusal+mail))
 	})
 }
 

@@ -208,6 +208,7 @@ func (w *waiter) delivery(mail api.Mail) waitResult {
 		api.Mail
 	}{api.WaitMail, mail}, func(ctx context.Context) error {
 		_, err := client.Call(ctx, w.bridge.Client, api.InboxConfirm, shown)
+		w.bridge.Shown(ctx, len(text.String()))
 		return err
 	}}
 }
