@@ -30,8 +30,9 @@ type Space struct {
 func (s *Space) Archived() bool { return !s.ArchivedAt.IsZero() }
 
 // Blocks reports whether the identity, or the person who answers for it, is blocked.
+// A Space that was not loaded, as when a page asks what to offer, blocks nobody.
 func (s *Space) Blocks(i api.Identity) bool {
-	return s.tx.Get(`SELECT 1 FROM blocks WHERE space = ? AND handle IN (?, ?)`, s.tx.Space, i.Handle, i.Answerable()).Scan()
+	return s.tx != nil && s.tx.Get(`SELECT 1 FROM blocks WHERE space = ? AND handle IN (?, ?)`, s.tx.Space, i.Handle, i.Answerable()).Scan()
 }
 
 // LoadSpace returns the transaction's space, or nil if there is none.
