@@ -43,7 +43,7 @@ func (t *texts) noteEvent(e event) {
 	}
 	name := e.Subject
 	isTask := strings.HasPrefix(e.Type, "task.") && json.Unmarshal([]byte(e.Facts), &facts) == nil
-	if e.Type == "post.hidden" || e.Type == "task.deleted" {
+	if e.Type == "post.hidden" || e.Type == "task.deleted" || e.Type == "doc.erased" {
 		t.erased[name] = true
 	}
 	switch {
@@ -132,7 +132,7 @@ func (t *texts) match(name string, words ...string) (why string) {
 }
 
 func (t *texts) wasErased(name string, c commitment) bool {
-	if end := strings.IndexAny(name, "@/"); end >= 0 {
+	if end := strings.IndexAny(name, "@/"); end >= 0 && strings.HasPrefix(name, "task:") {
 		name = name[:end]
 	}
 	return len(c.salt) == 0 && t.erased[name]
