@@ -28,3 +28,6 @@ var (
 type MetricsOut struct {
 	Text string `json:"text"`
 }
+
+// SmallRequest is the size, in bytes, up to which a server always has room for a request or an answer.
+const SmallRequest = 128 << 10

@@ -7,12 +7,8 @@ import (
 	"rota/api"
 )
 
-const (
-	// Bodies up to this size are never refused for want of room.
-	smallBody = 128 << 10
-	// One caller has room for the largest request, and leaves some to the others.
-	wholeBudget, callersShare = 96 << 20, api.MaxLargeRequest
-)
+// One caller has room for the largest request, and leaves some to the others.
+const wholeBudget, callersShare = 96 << 20, api.MaxLargeRequest
 
 // budget bounds the large bodies that are in memory at once.
 type budget struct {
@@ -55,7 +51,7 @@ func (b *budget) giveBack(r *http.Request, bytes int64) {
 // withRoom runs send, which writes a read's answer, unless clients that are slow
 // to take theirs have filled the budget. A write's answer is never held back.
 func withRoom(w http.ResponseWriter, r *http.Request, answer []byte, send func()) {
-	if size := min(int64(len(answer)), callersShare); size > smallBody {
+	if size := min(int64(len(answer)), callersShare); size > api.SmallRequest {
 		if err := answers.take(r, size); err != nil {
 			Refuse(w, err)
 			return

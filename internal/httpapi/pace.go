@@ -24,13 +24,16 @@ func allowance(bytes int64) time.Duration {
 func Pace(next http.Handler) http.Handler {
 	var bodies budget
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ContentLength != 0 {
-			body := &pacedBody{ReadCloser: r.Body, control: http.NewResponseController(w), started: time.Now(), request: r, budget: &bodies}
-			defer func() { bodies.giveBack(r, body.charged) }()
-			_ = body.control.SetReadDeadline(body.started.Add(allowance(0)))
-			r.Body = body
+		if r.ContentLength == 0 {
+			next.ServeHTTP(w, r)
+			return
 		}
+		body := &pacedBody{ReadCloser: r.Body, control: http.NewResponseController(w), started: time.Now(), request: r, budget: &bodies}
+		defer body.release()
+		_ = body.control.SetReadDeadline(body.started.Add(allowance(0)))
+		r.Body = body
 		next.ServeHTTP(w, r)
+		body.discardRest()
 	})
 }
 
@@ -39,26 +42,41 @@ type pacedBody struct {
 	control       *http.ResponseController
 	started       time.Time
 	read, charged int64
+	ended         bool
 	request       *http.Request
 	budget        *budget
 }
 
 func (b *pacedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if b.read += int64(n); b.read > smallBody {
+	if b.read += int64(n); b.read > api.SmallRequest {
 		// A restore streams more than any call holds, and keeps none of it.
 		charge := min(b.read, api.MaxLargeRequest) - b.charged
 		if busy := b.budget.take(b.request, charge); busy != nil {
-			b.budget.giveBack(b.request, b.charged) // at once, so that another may finish
-			b.charged = 0
+			b.release() // at once, so that another may finish
 			return n, busy
 		}
 		b.charged += charge
 	}
-	if err == nil { // at the end of the body, net/http lifts the deadline
+	if b.ended = err != nil; !b.ended { // at the end of the body, net/http lifts the deadline
 		_ = b.control.SetReadDeadline(b.started.Add(allowance(b.read)))
 	}
 	return n, err
+}
+
+func (b *pacedBody) release() {
+	b.budget.giveBack(b.request, b.charged)
+	b.charged = 0
+}
+
+// discardRest lets a client that was refused go on sending for a while. Many read
+// only after they have sent all, and would see a broken pipe and not the refusal.
+func (b *pacedBody) discardRest() {
+	b.release()
+	if neverAsked := b.read == 0 && b.request.Header.Get("Expect") != ""; !b.ended && !neverAsked && b.control.Flush() == nil {
+		_ = b.control.SetReadDeadline(time.Now().Add(patience))
+		_, _ = io.Copy(io.Discard, b.ReadCloser)
+	}
 }
 
 // Impatient makes a listener's connections give up on a client that does not read.

@@ -71,6 +71,14 @@ func TestSlowClientsAreShedAndWaitersAreNot(t *testing.T) {
 	}
 }
 
+func TestARefusalReachesAClientThatSendsAllBeforeItReads(t *testing.T) {
+	c := paced(t, func(w http.ResponseWriter, _ *http.Request) { Refuse(w, api.Errorf(api.TooLarge, "no")) })("")
+	_, err := io.WriteString(c, post(60<<20, strings.Repeat("x", 60<<20)))
+	if status, _ := bufio.NewReader(c).ReadString('\n'); err != nil || !strings.Contains(status, "413") {
+		t.Errorf("the client got %q, %v", status, err)
+	}
+}
+
 func TestLargeBodiesShareABudgetAndSmallOnesPass(t *testing.T) {
 	read, release := make(chan error), make(chan struct{})
 	dial := paced(t, func(_ http.ResponseWriter, r *http.Request) {
@@ -83,7 +91,7 @@ func TestLargeBodiesShareABudgetAndSmallOnesPass(t *testing.T) {
 		return strings.Replace(post(size, strings.Repeat("x", size)), "Host:", "Authorization: "+caller+"\r\nHost:", 1)
 	}
 	// The second is past its caller's share, and the fourth past the whole.
-	requests := []string{from("a", 60<<20), from("a", 8<<20), from("b", 30<<20), from("c", 8<<20), from("a", smallBody)}
+	requests := []string{from("a", 60<<20), from("a", 8<<20), from("b", 30<<20), from("c", 8<<20), from("a", api.SmallRequest)}
 	for i, want := range []api.Code{"", api.Unavailable, "", api.Unavailable, ""} {
 		dial(requests[i])
 		if err := <-read; api.CodeOf(err) != want || want == "" && err != nil {

@@ -12,10 +12,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"rota/api"
+	"rota/internal/input"
 )
 
 // export is a file's content, whichever tracker wrote it.
 type export struct {
+	rows     int
 	issues   []*issue
 	bySource map[string]*issue
 	memories []memory
@@ -102,10 +104,19 @@ func (m moment) String() string {
 	return m.Format(time.RFC3339Nano)
 }
 
+// An import is one transaction and is held in memory whole, so it is bounded before it is built.
+const (
+	maxRows   = 100_000
+	maxValues = 50 * maxRows
+)
+
 // read takes rows one to a line or in a JSON array, from either tracker.
 func read(content string) (*export, error) {
 	e := &export{bySource: map[string]*issue{}}
 	content = strings.TrimPrefix(content, "\ufeff")
+	if err := input.CheckValues([]byte(content), maxValues); err != nil {
+		return nil, err
+	}
 	dec := jsontext.NewDecoder(strings.NewReader(content))
 	line, counted := 1, 0
 	lineAt := func(offset int64) int {
@@ -137,6 +148,10 @@ func read(content string) (*export, error) {
 }
 
 func (e *export) add(row jsontext.Value, line int) error {
+	if e.rows++; e.rows > maxRows {
+		return api.Errorf(api.TooLarge, "the file has more than %d rows", maxRows).With("limit", maxRows).
+			WithFix("Nothing was imported. Split the file, and import prerequisites before what waits for them.")
+	}
 	var probe struct {
 		Number jsontext.Value `json:"number"`
 	}

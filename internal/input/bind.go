@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,8 +38,12 @@ func Parse(data []byte) (Values, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return Values{}, nil
 	}
-	if len(data) > api.MaxRequest && tooManyValues(data) {
-		return nil, api.Errorf(api.TooLarge, "the input holds more than %d values", maxValues).WithFix("Split it into several calls.")
+	if len(data) > api.SmallRequest {
+		decodingLarge.Lock()
+		defer decodingLarge.Unlock()
+		if err := CheckValues(data, MaxValues); err != nil {
+			return nil, err
+		}
 	}
 	var parsed any
 	if err := json.Unmarshal(data, &parsed); err != nil {
@@ -52,18 +57,24 @@ func Parse(data []byte) (Values, error) {
 	return values, nil
 }
 
-// maxValues bounds the memory of a large request, in which each two bytes could
-// otherwise become a value of forty.
-const maxValues = 1_000_000
+// MaxValues bounds a request's values, since two bytes of JSON can become forty
+// or more. For that reason too, large requests are decoded one at a time.
+const MaxValues = 1_000_000
 
-func tooManyValues(data []byte) bool {
-	dec := jsontext.NewDecoder(bytes.NewBuffer(data))
-	for range maxValues {
+var decodingLarge sync.Mutex
+
+// CheckValues refuses JSON that holds more than so many values.
+func CheckValues(data []byte, most int) error {
+	if len(data) < most {
+		return nil
+	}
+	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for range most {
 		if _, err := dec.ReadToken(); err != nil {
-			return false
+			return nil // its end, or a fault for the decoder to explain
 		}
 	}
-	return true
+	return api.Errorf(api.TooLarge, "the input holds more than %d values", most).WithFix("Split it into several calls.").With("limit", most)
 }
 
 // ParseArguments is Parse for a tool call, where null stands for no arguments.
