@@ -34,7 +34,7 @@ var parts = []struct {
 	run  func()
 }{
 	{"commands", measureCommands}, {"import", measureImport}, {"sqlite", measureSQLite}, {"postgres", measurePostgres},
-	{"waiters", measureWaiters}, {"growth", measureGrowth}, {"context", measureContext},
+	{"waiters", measureWaiters}, {"growth", measureGrowth}, {"context", measureContext}, {"limits", measureLimits},
 }
 
 func main() {
