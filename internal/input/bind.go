@@ -199,6 +199,8 @@ func (b binder) list(f Field, value any, into reflect.Value, path string) error 
 			items = []any{value}
 		}
 		ok = true
+	} else if !ok && f.OrOne {
+		items, ok = []any{value}, true
 	}
 	switch {
 	case !ok:

@@ -30,6 +30,7 @@ type Field struct {
 	Name, Doc string
 	Kind      Kind
 	List      bool
+	OrOne     bool // a list that also takes its one item bare
 	Required  bool
 	LongText  bool // the CLI can read it from a file
 	Enum      []string
@@ -111,6 +112,8 @@ func (f *Field) constrain(rule string) {
 	case name == "":
 	case name == "required":
 		f.Required = true
+	case name == "or_one":
+		f.OrOne = true
 	case name == "text":
 		f.LongText = true
 	case name == "enum":
