@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"cmp"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -93,18 +95,13 @@ func runPage(t *testing.T, page, commands string, terminal bool, env ...string) 
 }
 
 // Commands in running text cannot be run, so their words are checked.
-func TestTheManualNamesOnlyRealCommandsFlagsAndPages(t *testing.T) {
+func TestTheManualNamesOnlyRealCommandsAndFlags(t *testing.T) {
 	t.Parallel()
 	s, helps := NewShell(t, "sqlite"), map[string]string{}
 	command := regexp.MustCompile("(?m)(?:^ *|`|\\| |\\$ )rota ((?:[a-z]+ ?){1,2})([^`\n]*)")
-	flag, quoted, link := regexp.MustCompile(`(?:^| )(--[a-z-]+)`), regexp.MustCompile(`"[^"]*"|'[^']*'| -- .*| [#|&].*`), regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
+	flag, quoted := regexp.MustCompile(`(?:^| )(--[a-z-]+)`), regexp.MustCompile(`"[^"]*"|'[^']*'| -- .*| [#|&].*`)
 	prose := regexp.MustCompile(`(?m)^rota [a-z].*\. .*$|^rota .*[.:]$|\| rota .*`)
 	for page, text := range manual(t) {
-		for _, match := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
-				t.Errorf("%s links to %s, which is not there", page, match[1])
-			}
-		}
 		for _, match := range command.FindAllStringSubmatch(prose.ReplaceAllString(text, ""), -1) {
 			words := strings.Fields(match[1])
 			if _, known := helps[match[1]]; !known {
@@ -118,6 +115,23 @@ func TestTheManualNamesOnlyRealCommandsFlagsAndPages(t *testing.T) {
 				if !strings.Contains(help, name[1]+" ") {
 					t.Errorf("%s: rota %s has no flag %s", page, match[1], name[1])
 				}
+			}
+		}
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	pages := manual(t)
+	link, heading, unspelt := regexp.MustCompile(`\]\(([^)#:]*)(?:#([^)]*))?\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	for page, text := range pages {
+		for _, match := range link.FindAllStringSubmatch(text, -1) {
+			target, anchor := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page))), match[2]
+			_, err := os.Stat(target)
+			if err != nil || anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(pages[target], -1), func(h []string) bool {
+				return strings.ReplaceAll(unspelt.ReplaceAllString(strings.ToLower(h[1]), ""), " ", "-") == anchor
+			}) {
+				t.Errorf("%s has a link to nowhere: %s", page, match[0])
 			}
 		}
 	}
