@@ -35,7 +35,7 @@ func capped(t *testing.T) []string {
 // A way takes an operation's input to a node, and returns the refusal's text or "".
 type way func(op, input string) string
 
-func overHTTP(n *node, token string, announced bool) way {
+func postingTo(n *node, token string, announced bool) way {
 	return func(op, input string) string {
 		var body io.Reader = strings.NewReader(input)
 		if !announced { // the server must find the length out by reading
@@ -67,7 +67,7 @@ func toolCall(op, input string) *mcp.CallToolParams {
 	return &mcp.CallToolParams{Name: "call", Arguments: json.RawMessage(`{"operation":"` + op + `","input":` + input + `}`)}
 }
 
-func overMCP(n *node, token string) way {
+func postingToMCP(n *node, token string) way {
 	return func(op, input string) string {
 		call := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"call","arguments":{"operation":"` + op + `","input":` + input + `}}}`
 		if status, answer := n.post("/mcp", token, strings.NewReader(call)); status != http.StatusOK || strings.Contains(answer, `"isError":true`) {
@@ -77,7 +77,7 @@ func overMCP(n *node, token string) way {
 	}
 }
 
-func overStdio(t *testing.T, s *Shell) way {
+func cappedMCP(t *testing.T, s *Shell) way {
 	under := capped(t)
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).
 		Connect(t.Context(), &mcp.CommandTransport{Command: s.Program(under[0], append(under[1:], Binary(t), "mcp")...)}, nil)
@@ -94,7 +94,7 @@ func overStdio(t *testing.T, s *Shell) way {
 	}
 }
 
-func overCLI(t *testing.T, s *Shell) way {
+func cappedCLI(t *testing.T, s *Shell) way {
 	under := capped(t)
 	return func(op, input string) string {
 		var stderr bytes.Buffer
@@ -131,8 +131,8 @@ func cappedNode(t *testing.T, db string, args ...string) (n *node, owner *client
 	must(t, owner, api.TaskAdd, api.NewTask{Title: "First"})
 	s := n.shell.With("ROTA_URL="+n.url(), "ROTA_TOKEN="+owner.Token, "ROTA_SPACE="+SpaceName)
 	return n, owner, map[string]way{
-		"HTTP": overHTTP(n, owner.Token, true), "chunked HTTP": overHTTP(n, owner.Token, false),
-		"/mcp": overMCP(n, owner.Token), "rota mcp": overStdio(t, s), "the CLI": overCLI(t, s),
+		"HTTP": postingTo(n, owner.Token, true), "chunked HTTP": postingTo(n, owner.Token, false),
+		"/mcp": postingToMCP(n, owner.Token), "rota mcp": cappedMCP(t, s), "the CLI": cappedCLI(t, s),
 	}
 }
 
@@ -199,9 +199,9 @@ func TestTheLargestRequestsAreRefusedUnderAMemoryCap(t *testing.T) {
 	var flood sync.WaitGroup
 	for i := range 12 {
 		token := admitted(t, owner, fmt.Sprint("large", i))
-		send, request := overHTTP(n, token, false), requests[i%3]
+		send, request := postingTo(n, token, false), requests[i%3]
 		if i%2 == 0 {
-			send, request = overMCP(n, token), messages[i%3]
+			send, request = postingToMCP(n, token), messages[i%3]
 		}
 		flood.Go(func() {
 			if refusal := send(request[0], request[1]); !strings.Contains(refusal, "UNAVAILABLE") {
@@ -218,7 +218,7 @@ func TestTheDefaultRateLimitHoldsUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
 	EachDatabase(t, func(t *testing.T, db string) {
 		n, owner, _ := cappedNode(t, db, "--rate-limit", "50")
-		send, refusals := overHTTP(n, admitted(t, owner, "noisy"), true), make(chan string, 32)
+		send, refusals := postingTo(n, admitted(t, owner, "noisy"), true), make(chan string, 32)
 		for range cap(refusals) {
 			go func() {
 				refusal := ""
