@@ -19,6 +19,11 @@ const (
 	DeferredAskItem  AttentionKind = "deferred_ask"
 )
 
+// Decision reports whether the kind waits on a person or a coordinator, and is not stuck.
+func (k AttentionKind) Decision() bool {
+	return k == AwaitsApproval || k == AwaitsVersion || k == AwaitsReview || k == RejectedOften
+}
+
 // AttentionItem is something that will not move unless someone acts.
 type AttentionItem struct {
 	Kind AttentionKind `json:"kind"`
@@ -31,8 +36,6 @@ type AttentionItem struct {
 	Task         int64     `json:"task,omitzero"`
 	Ask          int64     `json:"ask,omitzero"`
 	Gate         int64     `json:"gate,omitzero"`
-	Document     string    `json:"document,omitzero"`
-	Version      int64     `json:"version,omitzero"`
 	Subscription int64     `json:"subscription,omitzero"`
 	Subject      string    `json:"subject,omitzero"`   // anything else, such as run:3
 	HoldsUp      []int64   `json:"holds_up,omitempty"` // tasks
@@ -43,9 +46,11 @@ type AttentionItem struct {
 	Alternative  string    `json:"alternative,omitzero"`
 }
 
-// AttentionOut lists what is stuck, oldest first, and apart from it what was parked.
+// AttentionOut lists the decisions, then what is stuck, each oldest first, and
+// apart from them what was parked.
 type AttentionOut struct {
 	List[AttentionItem]
+	Decisions     int64           `json:"decisions"` // of the total
 	Deferred      []AttentionItem `json:"deferred"`
 	DeferredTotal int64           `json:"deferred_total"`
 	Paused        bool            `json:"paused,omitzero"`

@@ -99,6 +99,9 @@ var (
 	MemberBlocked = declare[Page, List[Block]](Spec{
 		Name: "member.blocked", Summary: "List the blocked identities.", Role: Admin,
 	})
+	MemberGet = declare[MemberIn, MemberOut](Spec{
+		Name: "member.get", Summary: "Show a member and its presence; a former one has no role.", Role: Reader, Args: []string{"handle"}, Example: "builder",
+	})
 	MemberList = declare[Page, List[Member]](Spec{
 		Name: "member.list", Summary: "List the space's members.", Role: Reader,
 	})

@@ -23,7 +23,7 @@ func init() {
 	handle(api.AskClose, ask.Close)
 	onSweep(ask.Sweep)
 	onVacate(ask.Vacate)
-	onStatus(addAsks)
+	onStatus(pendingAsks)
 }
 
 func openAsk(c *core.Call, in *api.AskOpenIn) (api.AskOut, error) {
@@ -35,7 +35,7 @@ func openAsk(c *core.Call, in *api.AskOpenIn) (api.AskOut, error) {
 	return ask.Open(c, in)
 }
 
-func addAsks(c *core.Call, out *api.StatusOut) {
+func pendingAsks(c *core.Call, out *api.StatusOut) {
 	out.Owes, out.Awaits = ask.Pending(c)
 	if i := slices.IndexFunc(out.Owes, func(a api.Ask) bool { return a.State == api.AskIsOpen }); i >= 0 {
 		out.Next = fmt.Sprintf("Answer ask %d with `ask.answer`; `ask.get` shows it in full. %s", out.Owes[i].Number, out.Next)

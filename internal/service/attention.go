@@ -5,6 +5,7 @@ import (
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/ask"
 	"rota/internal/core/member"
 	"rota/internal/core/task"
 )
@@ -14,8 +15,9 @@ const attentionCap = 500
 
 var attentionFinders []func(*core.Call) []api.AttentionItem
 
-// onAttention registers what a subject puts before a person. find only reads,
-// and may leave out the responsible member's presence.
+// onAttention registers what a subject puts before a person. find only reads.
+// Every page runs it for a count, so it leaves out what is added for the items
+// that are shown: the words of a task or an ask, and the member's presence.
 func onAttention(find func(*core.Call) []api.AttentionItem) {
 	attentionFinders = append(attentionFinders, find)
 }
@@ -41,13 +43,28 @@ func attention(c *core.Call, in *api.Page) (out api.AttentionOut, err error) {
 		items, capped = append(items, found...), capped || len(found) >= attentionCap
 	}
 	slices.SortStableFunc(items, func(a, b api.AttentionItem) int { return a.Since.Compare(b.Since) })
+	decisions := slices.DeleteFunc(slices.Clone(items), func(item api.AttentionItem) bool { return !item.Kind.Decision() })
+	items = append(decisions, slices.DeleteFunc(items, func(item api.AttentionItem) bool { return item.Kind.Decision() })...)
 	rest := items[min(int(skip), len(items)):]
 	out.List = core.PageOf(*in, rest, int64(len(items)), func(api.AttentionItem) string { return core.NumberCursor(skip + int64(min(len(rest), in.Size()))) })
-	out.TotalCapped, out.Paused = capped, member.Paused(c)
-	out.Deferred, out.DeferredTotal = parked(c, 25)
+	out.TotalCapped, out.Decisions, out.Paused = capped, int64(len(decisions)), member.Paused(c)
+	out.Deferred, out.DeferredTotal = parked(c, min(in.Size(), 25))
+	addAsks(c, out.Items)
 	addTasks(c, out.Items)
 	addPresence(c, out.Items)
 	return out, nil
+}
+
+// addAsks gives each item's ask its words.
+func addAsks(c *core.Call, items []api.AttentionItem) {
+	var numbers []int64
+	for _, item := range items {
+		numbers = append(numbers, item.Ask)
+	}
+	for _, a := range ask.Headlines(c, numbers) {
+		item := &items[slices.Index(numbers, a.Number)]
+		item.Quote, item.Blocks, item.Fallback = api.Quote{Byline: a.Byline, Text: a.Question}, a.Blocks, a.Fallback
+	}
 }
 
 // addTasks names each item's task, and the tasks that wait for it.

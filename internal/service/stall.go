@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,7 +27,7 @@ func init() {
 // stall_after, and says when more may stall.
 func stalls(c *core.Call) (stalled []api.AttentionItem, next time.Time) {
 	var expected []api.AttentionItem
-	for _, a := range slices.Concat(ask.InState(c, api.AskIsOpen, attentionCap), ask.InState(c, api.AskBlocked, attentionCap)) {
+	for _, a := range ask.Expected(c, attentionCap) {
 		expected = append(expected, stalledAsk(a))
 	}
 	for _, t := range task.Expected(c, attentionCap) {
@@ -46,9 +47,8 @@ func stalls(c *core.Call) (stalled []api.AttentionItem, next time.Time) {
 func stalledAsk(a api.Ask) api.AttentionItem {
 	item := api.AttentionItem{
 		Kind: api.StalledAsk, What: fmt.Sprintf("%s has not answered ask %d from %s", a.To, a.Number, a.Author),
-		Quote: api.Quote{Byline: a.Byline, Text: a.Question}, Member: cmp.Or(a.BlockedOn, a.To), Ask: a.Number, Since: a.UpdatedAt,
+		Member: cmp.Or(a.BlockedOn, a.To), Ask: a.Number, Since: a.UpdatedAt,
 		Alternative: a.Author + " can ask another member, or go on without an answer after `ask.cancel`.",
-		Blocks:      a.Blocks, Fallback: a.Fallback,
 	}
 	if a.State == api.AskBlocked {
 		item.What = fmt.Sprintf("%s is blocked on %s with ask %d from %s", a.To, cmp.Or(a.BlockedOn, "something outside"), a.Number, a.Author)
@@ -103,13 +103,13 @@ func reportStalls(c *core.Call) {
 	c.DueBy(next)
 }
 
+// unreadShownFor this long: most agents that are gone never come back for their mail.
+const unreadShownFor = 7 * 24 * time.Hour
+
 // unreached lists the members that mail cannot get to, each once.
 func unreached(c *core.Call) (items []api.AttentionItem) {
-	var handles []string
-	oldest := map[string]time.Time{}
-	for _, o := range inbox.Unwoken(c) {
-		handles, oldest[o.Handle] = append(handles, o.Handle), o.Since
-	}
+	oldest := inbox.Unread(c, c.Now.Add(-unreadShownFor))
+	handles := slices.Sorted(maps.Keys(oldest))
 	states := member.StatesOf(c, handles)
 	for _, s := range member.WithWaiters(c) {
 		if states[s.Handle] == nil {
@@ -125,7 +125,7 @@ func unreached(c *core.Call) (items []api.AttentionItem) {
 		case !hasMail:
 			continue
 		case s.Presence(c) == api.Gone:
-			item.What, item.Alternative = "mail waits for "+handle+", which is gone", "Start it again, or write to another member."
+			item.What, item.Alternative = "mail waits for "+handle+", which is gone", "Start it again, write to another member, or clear this with `member.remove`."
 		case member.Paused(c):
 			item.What, item.Alternative = "mail waits for "+handle+" while the space is paused", "A person can end the pause with `space.resume`."
 		case s.Wakes.Refused == api.ReasonWakeChain:

@@ -40,6 +40,8 @@ func status(c *core.Call, _ *api.None) (api.StatusOut, error) {
 		out.Next = fmt.Sprintf("Check task %d; `task.get` shows it in full.", out.Checking)
 	case out.Tasks.Unaccepted() == 0:
 		out.Next = "No task is left. Add one with `task.add`."
+	case c.Caller.Kind == api.Person:
+		out.Next = "Agents take these with `next`; `task.board` shows who is on what."
 	case c.Caller.Unnamed:
 		out.Next = "To take or check a task, call `next` with a name: --as NAME or ROTA_AS."
 	default:

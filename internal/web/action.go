@@ -47,11 +47,15 @@ func choices(pairs ...string) (options []option) {
 
 // handles offers the members, of one kind if that is given. With none, it
 // starts with a choice of nobody. The chosen one is there even if it has left.
+// Where there are too many to choose from it offers none, and a handle is typed.
 func (v *visit) handles(none, chosen string, kind api.IdentityKind) (options []option) {
+	if v.roster().More {
+		return nil
+	}
 	if none != "" {
 		options = choices("", none)
 	}
-	for _, m := range v.roster() {
+	for _, m := range v.roster().Items {
 		if !m.Unnamed && (kind == "" || m.Kind == kind) {
 			options = append(options, option{m.Handle, m.Handle})
 		}

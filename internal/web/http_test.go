@@ -95,46 +95,46 @@ func TestASignInLinkWorksOnceAndBriefly(t *testing.T) {
 }
 
 func TestAWriteFromAnotherOriginIsRefused(t *testing.T) {
-	t.Parallel()
-	team := NewTeam(t, "sqlite")
-	v, events := newVisitor(t, team, team.Owner), team.Events()
-	const add = space + "/do/task.add"
-	Equal(t, v.send(http.MethodPost, add, "title=Planted", "Sec-Fetch-Site", "same-site").Status, http.StatusForbidden)
-	Equal(t, v.get(add+"?title=Planted").Status, http.StatusNotFound)
+	Each(t, func(t *testing.T, team *Team) {
+		v, events := newVisitor(t, team, team.Owner), team.Events()
+		const add = space + "/do/task.add"
+		Equal(t, v.send(http.MethodPost, add, "title=Planted", "Sec-Fetch-Site", "same-site").Status, http.StatusForbidden)
+		Equal(t, v.get(add+"?title=Planted").Status, http.StatusNotFound)
 
-	// Another port of the same host gets the cookie sent along, so only the origin tells.
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, `<!doctype html><form method=post action="`+team.Server.URL+add+`"><input name=title value=Planted><button>Go</button></form>`)
-	}))
-	defer elsewhere.Close()
-	b := newTab(t, team, team.Owner)
-	Must(t, b.page.Navigate(elsewhere.URL))
-	b.click("button", "Go")
-	b.sees("body", "DENIED")
-	Equal(t, team.Events(), events)
-	Contains(t, v.send(http.MethodPost, add, "title=Meant", "Origin", team.Server.URL).Body, "<title>#1 Meant")
+		// Another port of the same host gets the cookie sent along, so only the origin tells.
+		elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, `<!doctype html><form method=post action="`+team.Server.URL+add+`"><input name=title value=Planted><button>Go</button></form>`)
+		}))
+		defer elsewhere.Close()
+		b := newTab(t, team, team.Owner)
+		Must(t, b.page.Navigate(elsewhere.URL))
+		b.click("button", "Go")
+		b.sees("body", "DENIED")
+		Equal(t, team.Events(), events)
+		Contains(t, v.send(http.MethodPost, add, "title=Meant", "Origin", team.Server.URL).Body, "<title>#1 Meant")
+	})
 }
 
 func TestAPrivateSpaceLooksAbsentToAnOutsider(t *testing.T) {
-	t.Parallel()
-	team := NewTeam(t, "sqlite")
-	team.Owner.Add("A secret")
-	outsider := team.Person("outsider", "")
-	for _, v := range []*visitor{newVisitor(t, team, outsider), newVisitor(t, team, nil)} {
-		for _, page := range []string{"", ".md", "/tasks/1", "/tasks/1.md", "/live", "/attachments/00"} {
-			private, absent := v.get(space+page), v.get("/spaces/nothing-here"+page)
-			Equal(t, private.Status, absent.Status)
-			Equal(t, private.Body, strings.ReplaceAll(absent.Body, "nothing-here", SpaceName))
+	Each(t, func(t *testing.T, team *Team) {
+		team.Owner.Add("A secret")
+		outsider := team.Person("outsider", "")
+		for _, v := range []*visitor{newVisitor(t, team, outsider), newVisitor(t, team, nil)} {
+			for _, page := range []string{"", ".md", "/tasks/1", "/tasks/1.md", "/live", "/attachments/00"} {
+				private, absent := v.get(space+page), v.get("/spaces/nothing-here"+page)
+				Equal(t, private.Status, absent.Status)
+				Equal(t, private.Body, strings.ReplaceAll(absent.Body, "nothing-here", SpaceName))
+			}
 		}
-	}
 
-	b := newTab(t, team, outsider)
-	b.sees("main", "No spaces yet")
-	Do(team.Owner, api.MemberAdd, api.MemberAddIn{Handle: "outsider", Role: api.Reader})
-	b.open(space + "/tasks/1")
-	b.sees("h1", "A secret")
-	Do(team.Owner, api.MemberRemove, api.MemberIn{Handle: "outsider"})
-	b.sees("h1", "There is no space")
+		b := newTab(t, team, outsider)
+		b.sees("main", "No spaces yet")
+		Do(team.Owner, api.MemberAdd, api.MemberAddIn{Handle: "outsider", Role: api.Reader})
+		b.open(space + "/tasks/1")
+		b.sees("h1", "A secret")
+		Do(team.Owner, api.MemberRemove, api.MemberIn{Handle: "outsider"})
+		b.sees("h1", "There is no space")
+	})
 }
 
 func TestEveryLinkLeadsSomewhereAndEveryPageHasATwin(t *testing.T) {
@@ -169,11 +169,11 @@ func TestEveryLinkLeadsSomewhereAndEveryPageHasATwin(t *testing.T) {
 }
 
 func TestAnAgentReadsATwinWithItsToken(t *testing.T) {
-	t.Parallel()
-	team := NewTeam(t, "sqlite")
-	builder := team.Agent("builder", api.Writer)
-	builder.Add("Write the parser")
-	twin := newVisitor(t, team, nil).get(space+"/tasks/1.md", "Authorization", "Bearer "+builder.Token)
-	Equal(t, twin.Header.Get("Content-Type"), "text/markdown; charset=utf-8")
-	Contains(t, twin.Body, "by builder (agent)", "\n| Write the parser")
+	Each(t, func(t *testing.T, team *Team) {
+		builder := team.Agent("builder", api.Writer)
+		builder.Add("Write the parser")
+		twin := newVisitor(t, team, nil).get(space+"/tasks/1.md", "Authorization", "Bearer "+builder.Token)
+		Equal(t, twin.Header.Get("Content-Type"), "text/markdown; charset=utf-8")
+		Contains(t, twin.Body, "by builder (agent)", "\n| Write the parser")
+	})
 }

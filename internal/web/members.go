@@ -21,6 +21,10 @@ func ifAllowed[In, Out any](v *visit, op api.Op[In, Out], in In) (out Out) {
 }
 
 func membersPage(v *visit) page {
+	some := api.Page{Limit: 20}
+	if v.query("all") != "" {
+		some = all
+	}
 	return page{Template: "members", Title: "Members", Section: "members", Data: struct {
 		Members  api.List[api.Member]
 		Sessions api.List[api.Session]
@@ -31,7 +35,7 @@ func membersPage(v *visit) page {
 		Contacts api.List[api.Contact]
 		Blocked  api.List[api.Block]
 	}{
-		ask(v, api.MemberList, v.page()), ifAllowed(v, api.SessionList, all), ifAllowed(v, api.RunnerList, all), ask(v, api.PathList, all),
-		ifAllowed(v, api.RequestList, all), ifAllowed(v, api.InviteList, all), ifAllowed(v, api.ContactList, all), ifAllowed(v, api.MemberBlocked, all),
+		ask(v, api.MemberList, v.page()), ifAllowed(v, api.SessionList, some), ifAllowed(v, api.RunnerList, some), ask(v, api.PathList, some),
+		ifAllowed(v, api.RequestList, some), ifAllowed(v, api.InviteList, some), ifAllowed(v, api.ContactList, some), ifAllowed(v, api.MemberBlocked, some),
 	}}
 }

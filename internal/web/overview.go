@@ -14,9 +14,9 @@ func init() { pages[inSpace] = overviewPage }
 // attention is what will not move by itself, by who can move it.
 type attention struct {
 	api.AttentionOut
-	Decisions []concern
-	Stuck     []concern
-	Owed      []api.Ask // by the viewer
+	Owed  []api.Ask // by the viewer
+	Yours int64     // what waits for a decision or for the viewer's answer
+	Stuck int64
 }
 
 // concern is an attention item with what its buttons act on.
@@ -30,48 +30,45 @@ type concern struct {
 	Applicant string
 }
 
-// Yours counts what waits for a decision or for the viewer's answer.
-func (a attention) Yours() int { return len(a.Decisions) + len(a.Owed) }
-
 // Needing counts all that needs a look.
-func (a attention) Needing() int { return a.Yours() + len(a.Stuck) }
+func (a attention) Needing() int64 { return a.Yours + a.Stuck }
 
 // glance is the space's attention, for its counts.
 func glance(v *visit) attention {
 	if v.attention != nil {
 		return *v.attention
 	}
-	out, _ := try(v, api.SpaceAttention, all)
-	return sortOut(v, out)
+	out, _ := try(v, api.SpaceAttention, api.Page{Limit: 1})
+	return tally(v, out)
 }
 
-func sortOut(v *visit, out api.AttentionOut) attention {
-	a := attention{AttentionOut: out}
-	for _, ask := range v.owes {
-		if ask.State == api.AskIsOpen {
-			a.Owed = append(a.Owed, ask)
-		}
+func tally(v *visit, out api.AttentionOut) attention {
+	a := attention{AttentionOut: out, Yours: out.Decisions, Stuck: out.Total - out.Decisions}
+	if v.Me.Role == "" {
+		return a
 	}
-	for _, item := range out.Items {
-		switch {
-		case slices.ContainsFunc(a.Owed, func(ask api.Ask) bool { return ask.Number == item.Ask }):
-		case slices.Contains([]api.AttentionKind{api.AwaitsApproval, api.AwaitsVersion, api.AwaitsReview, api.RejectedOften}, item.Kind):
-			a.Decisions = append(a.Decisions, concern{AttentionItem: item})
-		default:
-			a.Stuck = append(a.Stuck, concern{AttentionItem: item})
+	owed, _ := try(v, api.AskList, api.AskListIn{To: v.Me.Handle, State: api.AskIsOpen, Page: api.Page{Limit: 20}})
+	for _, ask := range owed.Items {
+		if a.Owed, a.Yours = append(a.Owed, ask), a.Yours+1; v.site.Now().Sub(ask.UpdatedAt) >= v.Space.Settings.StallAfter.Std() {
+			a.Stuck = max(0, a.Stuck-1) // it counts once
 		}
 	}
 	return a
 }
 
-// repeats reports whether an inbox item only tells of something that waits for the viewer.
-func (a attention) repeats(item api.InboxItem) bool {
-	return slices.ContainsFunc(a.Owed, func(ask api.Ask) bool { return ask.Number == item.Ask }) ||
-		item.Reason == api.ReasonGateOpened && slices.ContainsFunc(a.Decisions, func(c concern) bool { return c.Gate == item.Gate })
+func (a attention) owes(ask int64) bool {
+	return slices.ContainsFunc(a.Owed, func(owed api.Ask) bool { return owed.Number == ask })
 }
 
-// fill finds an item's page, and what can be decided in place.
-func (c *concern) fill(v *visit) {
+// repeats reports whether an inbox item only tells of something that waits for the viewer.
+func (a attention) repeats(item api.InboxItem) bool {
+	return a.owes(item.Ask) ||
+		item.Reason == api.ReasonGateOpened && slices.ContainsFunc(a.Items, func(shown api.AttentionItem) bool { return shown.Gate == item.Gate })
+}
+
+// concernOf finds an item's page, and what can be decided in place.
+func concernOf(v *visit, item api.AttentionItem) concern {
+	c := concern{AttentionItem: item}
 	// A sentence that starts with a handle keeps its small letter.
 	if c.What = strings.TrimSuffix(c.What, "."); !strings.HasPrefix(c.What, c.Member+" ") && !strings.HasPrefix(c.Subject, "member:") {
 		c.What = sentence(c.What)
@@ -93,16 +90,17 @@ func (c *concern) fill(v *visit) {
 	default:
 		c.Address = v.locate(c.Subject)
 	}
+	return c
 }
 
 type overview struct {
 	attention
-	Parked   []concern
-	Inbox    api.List[api.InboxItem]
-	Progress progress
-	Workers  []worker
-	Checks   api.BoardLane
-	Activity []happening
+	ToDecide, Stalled, Parked []concern
+	Inbox                     api.List[api.InboxItem]
+	Progress                  progress
+	Workers                   []worker
+	Checks                    api.BoardLane
+	Activity                  []happening
 }
 
 // worker is a member with the tasks that it holds.
@@ -113,15 +111,17 @@ type worker struct {
 
 func overviewPage(v *visit) page {
 	const shown = 8
-	d := overview{attention: sortOut(v, ask(v, api.SpaceAttention, api.Page{After: v.page().After, Limit: all.Limit}))}
+	d := overview{attention: tally(v, ask(v, api.SpaceAttention, api.Page{After: v.page().After, Limit: 20}))}
 	v.attention = &d.attention
-	for _, item := range d.Deferred {
-		d.Parked = append(d.Parked, concern{AttentionItem: item})
-	}
-	for _, concerns := range [][]concern{d.Decisions, d.Stuck, d.Parked} {
-		for i := range concerns {
-			concerns[i].fill(v)
+	for _, item := range d.Items {
+		if item.Kind.Decision() {
+			d.ToDecide = append(d.ToDecide, concernOf(v, item))
+		} else if !d.owes(item.Ask) {
+			d.Stalled = append(d.Stalled, concernOf(v, item))
 		}
+	}
+	for _, item := range d.Deferred {
+		d.Parked = append(d.Parked, concernOf(v, item))
 	}
 	if v.may(api.InboxList.Spec) {
 		d.Inbox = peek(v, api.InboxList, api.InboxListIn{Page: api.Page{Limit: shown}})
@@ -156,7 +156,7 @@ func workers(v *visit, claimed []api.Task, most int) (list []worker) {
 			list = append(list, worker{v.member(string(t.Holder)), []api.Task{t}})
 		}
 	}
-	for _, m := range v.roster() {
+	for _, m := range v.roster().Items {
 		if m.Kind == api.Agent && !m.Unnamed && m.Presence != api.Gone && place(m.Handle) < 0 && len(list) < most {
 			list = append(list, worker{Member: m})
 		}

@@ -17,25 +17,27 @@ const hostile = `"'><img id=planted src=x onerror=alert(1)> marker </textarea></
 
 func TestMarkupInEveryFieldStaysText(t *testing.T) {
 	t.Parallel()
-	team := NewTeam(t, "sqlite", allowLoopback)
-	addresses := furnish(t, team, hostile)
-	b := newTab(t, team, team.Owner)
-	showing := 0
-	for _, address := range addresses {
-		b.open(address)
-		const planted = `#planted, body script, style, [onerror], img:not([src="/assets/logo.svg"]), [href^="javascript" i]`
-		if found := b.value("[...document.querySelectorAll(`" + planted + "`)].map(e => e.outerHTML)"); found != "" {
-			t.Errorf("%s has %s", address, found)
+	EachDatabase(t, func(t *testing.T, db string) {
+		team := NewTeam(t, db, allowLoopback)
+		addresses := furnish(t, team, hostile)
+		b := newTab(t, team, team.Owner)
+		showing := 0
+		for _, address := range addresses {
+			b.open(address)
+			const planted = `#planted, body script, style, [onerror], img:not([src="/assets/logo.svg"]), [href^="javascript" i]`
+			if found := b.value("[...document.querySelectorAll(`" + planted + "`)].map(e => e.outerHTML)"); found != "" {
+				t.Errorf("%s has %s", address, found)
+			}
+			if strings.Contains(b.value(`document.body.innerText`), "<img id=planted src=x onerror=alert(1)>") {
+				showing++
+			}
 		}
-		if strings.Contains(b.value(`document.body.innerText`), "<img id=planted src=x onerror=alert(1)>") {
-			showing++
+		if showing < 20 {
+			t.Errorf("only %d pages show the text as it was written", showing)
 		}
-	}
-	if showing < 20 {
-		t.Errorf("only %d pages show the text as it was written", showing)
-	}
-	b.open(space + "/tasks/3")
-	Equal(t, b.value(`document.querySelector("[data-operation='task.change'] [name=body]").value`), hostile)
+		b.open(space + "/tasks/3")
+		Equal(t, b.value(`document.querySelector("[data-operation='task.change'] [name=body]").value`), hostile)
+	})
 }
 
 func TestEveryPageFitsAPhoneAndPassesAxe(t *testing.T) {
@@ -75,6 +77,23 @@ func TestEveryPageFitsAPhoneAndPassesAxe(t *testing.T) {
 	b.sees("dialog[open] [data-problem]", "99")
 	fits("a dialog with a refusal")
 	passes("a dialog with a refusal")
+}
+
+func TestAMemberPastTheFirstHundredIsKnownAndCanBeNamed(t *testing.T) {
+	t.Parallel()
+	team := NewTeam(t, "sqlite")
+	for i := range 100 {
+		team.Agent(fmt.Sprint("a", i), api.Writer)
+	}
+	last := team.Person("zoe", api.Writer)
+	last.Send("", "Hello")
+	b := newTab(t, team, last)
+	b.open(space + "/channels/general")
+	b.counts(".post .avatar.person", 1)
+	b.open(space + "/tasks")
+	b.act("", "Add task", "title", "For the last", "assignee", "zoe")
+	b.sees(".facts .who", "person")
+	Equal(t, last.Task(1).Assignee, "zoe")
 }
 
 func TestTheDrawerClosesOnSelection(t *testing.T) {

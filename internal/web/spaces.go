@@ -24,7 +24,7 @@ func spacesPage(v *visit) page {
 	summaries := make([]spaceSummary, len(list.Items))
 	for i, space := range list.Items {
 		within := *v
-		within.space = space.Name
+		within.space, within.Space = space.Name, space
 		within.enter()
 		board, _ := try(&within, api.TaskBoard, api.TaskBoardIn{Limit: 1})
 		summaries[i] = spaceSummary{space, progressOf(board), glance(&within)}

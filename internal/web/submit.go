@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -58,10 +60,7 @@ func (v *visit) run() outcome {
 	if v.fail(err); err != nil {
 		return outcome{}
 	}
-	// Escaping can treble a text.
-	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, 4*api.MaxRequest)
-	if err := v.r.ParseForm(); err != nil {
-		v.fail(api.Errorf(api.Invalid, "the form cannot be read: %v", err).WithFix("Shorten it, and send it again."))
+	if v.readForm(); v.refusal != nil {
 		return outcome{}
 	}
 	req := api.Request{Credentials: v.creds, Operation: op.Name, Space: v.space, IdempotencyKey: v.r.Header.Get(api.HeaderIdempotencyKey)}
@@ -72,8 +71,31 @@ func (v *visit) run() outcome {
 	return outcomes[op](v, reply.Output)
 }
 
-// formValues reads a list from its lines. An empty field is left out, except in
-// a partial form, where it was emptied.
+// readForm stores a form's files as attachments, and puts their hashes in their place.
+func (v *visit) readForm() {
+	const largest = 16 * api.MaxRequest
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, largest)
+	if err := cmp.Or(v.r.ParseForm(), v.r.ParseMultipartForm(largest)); err != nil && !errors.Is(err, http.ErrNotMultipart) {
+		v.fail(api.Errorf(api.Invalid, "the form cannot be read: %v", err).WithFix("Shorten it, or attach less, and send it again."))
+	}
+	if v.r.MultipartForm == nil {
+		return
+	}
+	for name, uploads := range v.r.MultipartForm.File {
+		for _, upload := range uploads {
+			var in api.AttachmentAddIn
+			file, err := upload.Open() // it is in memory, as the whole form is
+			if err == nil {
+				in.Content, err = io.ReadAll(file)
+			}
+			v.fail(err)
+			v.r.PostForm.Add(name, peek(v, api.AttachmentAdd, in).Attachment.SHA256)
+		}
+	}
+}
+
+// formValues reads a list from its lines; a line for a task is its title. An
+// empty field is left out, except in a partial form, where it was emptied.
 func formValues(op *api.Spec, form url.Values) input.Values {
 	values, partial := input.Values{}, form.Has("_partial")
 	form.Del("_partial")
@@ -84,7 +106,11 @@ func formValues(op *api.Spec, form url.Values) input.Values {
 		case field.List:
 			items := []any{}
 			for line := range strings.Lines(text) {
-				if line = strings.TrimSpace(line); line != "" {
+				switch line = strings.TrimSpace(line); {
+				case line == "":
+				case field.Kind == input.Object:
+					items = append(items, input.Values{"title": line})
+				default:
 					items = append(items, line)
 				}
 			}

@@ -25,8 +25,7 @@ type visit struct {
 	creds     api.Credentials
 	refusal   *api.Error
 	answers   []answer // what the page shows, for its twin
-	members   []api.Member
-	owes      []api.Ask
+	members   api.List[api.Member]
 	attention *attention // if the page has read it already
 
 	Me    api.Member // no handle if signed out, and no role if not a member
@@ -79,8 +78,9 @@ func (v *visit) identify() {
 
 // enter finds where the viewer stands in the space. An outsider has no standing.
 func (v *visit) enter() {
-	status, _ := try(v, api.Status, api.None{})
-	v.Me.Role, v.owes = status.You.Role, status.Owes
+	if v.Me.Handle != "" {
+		v.Me.Role = v.member(v.Me.Handle).Role
+	}
 }
 
 func (v *visit) fail(err error) {
@@ -152,21 +152,29 @@ func (v *visit) may(op *api.Spec) bool {
 	return access.Authorize(op, core.Caller{Identity: v.Me.Identity, Role: v.Me.Role}, v.Space.Name, &core.Space{Space: v.Space}) == nil
 }
 
-// roster is the first page of members, at its largest size.
-func (v *visit) roster() []api.Member {
-	if v.members == nil {
-		list, _ := try(v, api.MemberList, api.Page{Limit: 200})
-		v.members = list.Items
+// roster is the members, or the first of them in a large space.
+func (v *visit) roster() api.List[api.Member] {
+	if v.members.Items == nil {
+		v.members, _ = try(v, api.MemberList, api.Page{Limit: 100})
 	}
 	return v.members
 }
 
-// member finds a handle in the roster. Of anyone else it knows only the handle.
+// member has only the handle of someone who never was one.
 func (v *visit) member(handle string) api.Member {
-	for _, m := range v.roster() {
-		if m.Handle == handle {
-			return m
-		}
+	out, _ := try(v, api.MemberGet, api.MemberIn{Handle: handle})
+	out.Member.Handle = handle
+	return out.Member
+}
+
+// kind says whether a member is a person or an agent. That never changes, so the site remembers it.
+func (v *visit) kind(handle string) api.IdentityKind {
+	if kind, known := v.site.kinds.Load(handle); known {
+		return kind.(api.IdentityKind)
 	}
-	return api.Member{Identity: api.Identity{Handle: handle}}
+	kind := v.member(handle).Kind
+	if kind != "" {
+		v.site.kinds.Store(handle, kind)
+	}
+	return kind
 }

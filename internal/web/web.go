@@ -31,6 +31,8 @@ type Site struct {
 	Dispatcher *dispatch.Dispatcher
 	Address    string // where browsers reach it
 	Now        func() time.Time
+
+	kinds sync.Map // of members, by handle
 }
 
 // pages maps each address to what loads its page. Each file adds its own.

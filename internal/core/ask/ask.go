@@ -181,7 +181,16 @@ func Pending(c *core.Call) (owes, awaits []api.Ask) {
 	return headlines(c, find(c, `recipient`+oldest, c.Me())), headlines(c, find(c, `asker`+oldest, c.Me()))
 }
 
-// InState lists the headlines of the oldest asks in a state.
-func InState(c *core.Call, state api.AskState, limit int) []api.Ask {
-	return headlines(c, find(c, `state = ? ORDER BY number LIMIT ?`, state, limit))
+// Expected lists, without their words, the asks that someone should be answering, the least recently moved first.
+func Expected(c *core.Call, limit int) (asks []api.Ask) {
+	for _, a := range find(c, `due_at > 0 AND state <> 'deferred' ORDER BY updated_at, number LIMIT ?`, limit) {
+		asks = append(asks, a.Ask)
+	}
+	return asks
+}
+
+// Headlines loads those of the numbered asks that exist, with the start of their words.
+func Headlines(c *core.Call, numbers []int64) []api.Ask {
+	among, args := store.Among(append(numbers, 0))
+	return headlines(c, find(c, `number IN `+among, args...))
 }

@@ -178,6 +178,34 @@ func TestStallsShowAndTellTheOperatorOnce(t *testing.T) {
 	})
 }
 
+func TestOnlyMembersRecentMailToAGoneAgentNeedsAttention(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann, bob := pair(team)
+		team.Set(api.Settings{Upkeep: new(false)})
+		bob.Take(ann.Add("Lapses"))
+		team.Advance(5 * time.Hour)
+		Equal(t, team.Attention(), nil) // only rota has written to bob
+		ann.Send("bob", "Are you there?")
+		Equal(t, team.Attention(), []api.AttentionKind{api.Undelivered})
+		team.Advance(7 * 24 * time.Hour)
+		Equal(t, team.Attention(), nil)
+	})
+}
+
+func TestAnIdleAssigneeIsOneStall(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann, bob := pair(team)
+		for _, priority := range []int{3, 1, 2} {
+			Do(ann, api.TaskAdd, api.NewTask{Title: "Assigned", Assignee: "bob", Priority: &priority})
+		}
+		team.Advance(time.Hour)
+		items := Do(team.Owner, api.SpaceAttention, api.Page{}).Items
+		Equal(t, []any{len(items), items[0].Task}, []any{1, int64(2)})
+		bob.Take(3)
+		Equal(t, team.Attention(), nil)
+	})
+}
+
 func TestAThirdRejectionNeedsAttention(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		ann, bob := pair(team)

@@ -146,24 +146,3 @@ func setPaused(c *core.Call, paused bool, by int64, event string) api.PauseOut {
 	}
 	return api.PauseOut{Paused: paused}
 }
-
-// Oldest is a member's oldest item that should have woken it.
-type Oldest struct {
-	Handle string
-	Since  time.Time
-}
-
-// Unwoken lists the members that have such an item. What rota itself tells a
-// person is left out: people are not expected to be there.
-func Unwoken(c *core.Call) (found []Oldest) {
-	for _, row := range c.Query(`
-		SELECT m.handle, i.at FROM members m JOIN identities d ON d.handle = m.handle
-		JOIN inbox i ON i.space = m.space AND i.id = (
-			SELECT id FROM inbox WHERE space = m.space AND handle = m.handle AND stage = 0 AND (d.kind = 'agent' OR post > 0) ORDER BY id LIMIT 1)
-		WHERE m.space = ? AND m.role <> '' ORDER BY i.id`, c.Space) {
-		var o Oldest
-		row.Scan(&o.Handle, &o.Since)
-		found = append(found, o)
-	}
-	return found
-}

@@ -36,6 +36,17 @@ func Get(c *core.Call, handle string) (api.Member, error) {
 	).WithFix("See the members with `member.list`.")
 }
 
+// Show is Get that also knows a former member, whose name stays on what it did.
+func Show(c *core.Call, in *api.MemberIn) (api.MemberOut, error) {
+	m, ever := Find(c.Tx, in.Handle)
+	if !ever {
+		_, err := Get(c, in.Handle)
+		return api.MemberOut{}, err
+	}
+	m.Presence = StateOf(c, m.Handle).Presence(c)
+	return api.MemberOut{Member: m}, nil
+}
+
 func unknown(what, handle string, known []string) *api.Error {
 	err := api.Errorf(api.NotFound, "there is no %s called %.70q", what, handle)
 	if nearest := suggest.Nearest(handle, known); nearest != "" {

@@ -19,17 +19,19 @@ type Unmoved struct {
 }
 
 // Expected lists, up to a limit for each state, the tasks that are claimed and
-// actionable, assigned and ready, or waiting for a check. The unassigned
-// backlog is not among them.
+// actionable, first among the assignments of a member that holds none, or waiting
+// for a check. The unassigned backlog is not among them.
 func Expected(c *core.Call, limit int) (found []Unmoved) {
 	const columns = `SELECT number, state, updated_at,
 		(SELECT at FROM posts p WHERE p.space = tasks.space AND p.task = tasks.number AND p.task > 0 ORDER BY p.number DESC LIMIT 1), `
 	for _, rows := range [][]store.Row{
 		c.Query(columns+`holder FROM tasks WHERE space = ? AND holder <> '' AND claim_ends_at > ?
 			AND deferred = 0 AND waits_for = '[]' AND waits_for_gates = '[]' ORDER BY updated_at, number LIMIT ?`, c.Space, c.Now, limit),
-		c.Query(columns+`assignee FROM tasks WHERE space = ? AND ready = 1 AND assignee > ''
-			AND NOT EXISTS (SELECT 1 FROM tasks h WHERE h.space = tasks.space AND h.holder = tasks.assignee AND h.holder <> '')
-			ORDER BY assignee, priority, number LIMIT ?`, c.Space, limit),
+		c.Query(columns+`assignee FROM tasks WHERE space = ? AND number IN (
+				SELECT (SELECT number FROM tasks a WHERE a.space = m.space AND a.ready = 1 AND a.assignee = m.handle ORDER BY priority, number LIMIT 1)
+				FROM members m WHERE m.space = ? AND m.role <> ''
+				AND NOT EXISTS (SELECT 1 FROM tasks h WHERE h.space = m.space AND h.holder = m.handle AND h.holder <> ''))
+			ORDER BY updated_at, number LIMIT ?`, c.Space, c.Space, limit),
 		c.Query(columns+`last_holder FROM tasks WHERE space = ? AND state = 'done' AND upkeep = '' ORDER BY done_at, number LIMIT ?`, c.Space, limit),
 	} {
 		for _, row := range rows {
@@ -52,7 +54,7 @@ func Dependants(c *core.Call, number int64) []int64 {
 
 // RejectedOften lists the unaccepted tasks that have been rejected three times or more.
 func RejectedOften(c *core.Call, limit int) (items []api.AttentionItem) {
-	for _, t := range Select(c, `rejections >= 3 AND state IN ('open', 'claimed', 'done') AND deferred = 0 ORDER BY number LIMIT ?`, limit) {
+	for _, t := range Select(c, `rejections >= 3 AND state <> 'accepted' AND state <> 'retired' AND deferred = 0 ORDER BY number LIMIT ?`, limit) {
 		items = append(items, api.AttentionItem{
 			Kind: api.RejectedOften, What: fmt.Sprintf("task %d has been rejected %d times", t.Number, t.Rejections),
 			Task: t.Number, Member: t.LastHolder, Since: t.UpdatedAt,

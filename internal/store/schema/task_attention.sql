@@ -1,4 +1,4 @@
-CREATE INDEX tasks_rejected_often ON tasks (space, number) WHERE rejections >= 3 AND state IN ('open', 'claimed', 'done');
+CREATE INDEX tasks_rejected_often ON tasks (space, number) WHERE rejections >= 3 AND state <> 'accepted' AND state <> 'retired';
 
 -- The stalls that an operator has been told of.
 CREATE TABLE stalls (

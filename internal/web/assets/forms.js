@@ -28,6 +28,7 @@ export function watchForms() {
     if (!form) return;
     keys.delete(form);
     target.removeAttribute("aria-invalid");
+    showFiles(form);
   });
   // A filter applies as soon as it is chosen.
   addEventListener("change", ({ target }) => {
@@ -47,9 +48,16 @@ export function watchForms() {
 }
 
 /** @param {HTMLFormElement} form */
+function showFiles(form) {
+  const files = /** @type {HTMLInputElement | null} */ (form.querySelector("[type=file]"))?.files ?? [];
+  form.querySelector("[data-files]")?.replaceChildren(files.length ? `${files.length} attached` : "Attach");
+}
+
+/** @param {HTMLFormElement} form */
 function putAway(form) {
   keys.delete(form);
   form.reset();
+  showFiles(form);
   form.querySelector("[data-problem]")?.replaceChildren();
   form.closest("dialog")?.close();
 }
@@ -57,9 +65,9 @@ function putAway(form) {
 /** @param {HTMLFormElement} form */
 async function send(form) {
   const partial = form.querySelector("[name=_partial]");
-  const body = new URLSearchParams();
+  const body = new FormData(form);
   for (const control of controlsOf(form)) {
-    if (!partial || control.type === "hidden" || edited(control)) body.append(control.name, control.value);
+    if (partial && control.type !== "hidden" && !edited(control)) body.delete(control.name);
   }
   const key = keys.get(form) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   keys.set(form, key);
