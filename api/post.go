@@ -78,7 +78,8 @@ type PostItem struct {
 type PostFate struct {
 	ReplacedBy int64 `json:"replaced_by,omitzero"`
 	Retracted  bool  `json:"retracted,omitzero"`
-	Hidden     bool  `json:"hidden,omitzero"` // its words are erased
+	Rejected   bool  `json:"rejected,omitzero"` // it is a result that a check sent back
+	Hidden     bool  `json:"hidden,omitzero"`   // its words are erased
 }
 
 // Standing reports whether the post still counts.

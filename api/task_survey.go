@@ -40,7 +40,7 @@ type GraphTask struct {
 type (
 	TaskBoardIn struct {
 		Tag   string `json:"tag,omitzero" is:"max=100" doc:"only tasks with this tag"`
-		Limit int    `json:"limit,omitzero" is:"min=1,max=200" doc:"tasks a lane; default 20"`
+		Limit int    `json:"limit,omitzero" is:"min=1,max=50" doc:"tasks a lane; default 20"`
 	}
 	TaskBoardOut struct {
 		Counts TaskCounts  `json:"counts"`

@@ -8,40 +8,62 @@ import (
 	"testing"
 
 	. "rota/internal/rotatest"
+	"rota/internal/server"
+	"rota/internal/store"
 )
 
 // growing are the tables that grow with a space's history.
-const growing = `tasks|task_\w+|posts|fingerprints|inbox|asks|events|replays|attachments|doc_versions|doc_bodies|citations|notices|runs|counters`
+var growing = regexp.MustCompile(`^(tasks|task_\w+|posts|fingerprints|conversations|inbox|asks|events|checkpoints|replays|attachments|doc_versions|doc_bodies|` +
+	`citations|gates|grants|notices|runs|pushes|forge_deliveries|counters)$`)
 
-// readsEverything matches a step that reads a whole table, or all of one space's
-// part of it. Reading all of a partial index is what such an index is for.
-var readsEverything = regexp.MustCompile(`^SCAN (\w+)$|^SEARCH (\w+) USING (?:PRIMARY KEY|(?:COVERING )?INDEX sqlite_autoindex\w+) \(space=\?\)`)
+// broad are the columns of which one value may match most of a table.
+var broad = []string{"space", "state", "ready", "kind", "archived", "channel", "tag", "outcome"}
 
-// excused are parts of statements that read one end of a key, or are in no agent's loop.
-var excused = []string{
-	"ORDER BY seq DESC LIMIT 1", "SELECT MAX(",
-	"FROM posts WHERE author = ?", // a rare filter, not worth an index on every send
-	// Erasing text.
-	"UPDATE events SET salt", "UPDATE inbox SET text = ''", "UPDATE replays SET answer", "WHERE space = ? AND handle = ? AND held = 1",
+// excused are parts of statements that may read much, with why.
+var excused = map[string]string{
+	"UPDATE replays SET answer":                           "erasing is rare, and a server keeps a bounded number",
+	"DELETE FROM replays WHERE at <= ?":                   "its caller bounds the time",
+	"FROM events WHERE space = ? AND seq >= ?":            "it starts at the last checkpoint",
+	"SELECT hash FROM events WHERE space = ? AND seq > ?": "it starts at the last checkpoint",
+	"FROM runs WHERE started_at >= ?":                     "it sums a period",
+	"name >= ? AND name < ?":                              "it sums a period",
+	"state = 'open' AND owner = ?":                        "it reads the open gates",
+	"FROM conversations WHERE archived = 1":               "it counts the archived ones",
+	"AND confirmations >= ? ORDER BY number":              "a new review setting applies to every unchecked result",
 }
 
-func TestNoHotQueryScansATable(t *testing.T) {
+// scans reports whether a statement may read a part of a table that has no bound.
+func scans(sql string, plan store.Plan, r store.Read) bool {
+	stopsEarly := !plan.Sorts && (strings.Contains(sql, "LIMIT") || strings.Contains(sql, "SELECT MAX(") || strings.Contains(sql, "SELECT MIN("))
+	narrow := slices.ContainsFunc(r.Equal, func(column string) bool { return !slices.Contains(broad, column) })
+	workUnderWay := r.Partial && r.Table != "posts"
+	return growing.MatchString(r.Table) && !r.Small && !narrow && !workUnderWay && !stopsEarly
+}
+
+// The tour also fails if some operation has no call that succeeds.
+func TestNoQueryScansATable(t *testing.T) {
 	t.Parallel()
-	m := newMonkey(NewTeam(t, "sqlite"))
-	m.play(t, 3, 40*len(m.ops))
-	plans, err := m.team.Server.QueryPlans(t.Context())
-	Must(t, err)
-	Equal(t, len(plans) > 200, true)
-	for _, sql := range slices.Sorted(maps.Keys(plans)) {
-		oneLine := strings.Join(strings.Fields(sql), " ")
-		for _, step := range plans[sql] {
-			names := readsEverything.FindStringSubmatch(step)
-			if names == nil || slices.ContainsFunc(excused, func(part string) bool { return strings.Contains(oneLine, part) }) {
+	EachDatabase(t, func(t *testing.T, db string) {
+		team := NewTeam(t, db, func(c *server.Config) { c.WebhookAllow = []string{"127.0.0.1/32"} })
+		tour := Tour{History: History{Rows: 2000, Agents: 30}, OwnerToken: team.Owner.Token, Space: SpaceName, Via: team.Server.Dispatcher.Do}
+		Must(t, tour.Live(tour.Via, tour.OwnerToken, SpaceName, team.Advance))
+		Must(t, tour.Round())
+		plans, err := team.Server.QueryPlans(t.Context())
+		Must(t, err)
+		Equal(t, len(plans) > 250, true)
+		for _, sql := range slices.Sorted(maps.Keys(plans)) {
+			oneLine := strings.Join(strings.Fields(sql), " ")
+			if slices.ContainsFunc(slices.Collect(maps.Keys(excused)), func(part string) bool { return strings.Contains(oneLine, part) }) {
 				continue
 			}
-			if name := names[1] + names[2]; regexp.MustCompile(`^(`+growing+`)$`).MatchString(name) || regexp.MustCompile(`\b(`+growing+`) `+name+`\b`).MatchString(oneLine) {
-				t.Errorf("%s\n\tin …%s", step, oneLine[max(0, len(oneLine)-170):])
+			if db != "sqlite" && strings.Contains(sql, "state = 'done'") {
+				continue // its statistics tell PostgreSQL whether these are few enough to sort
+			}
+			for _, r := range plans[sql].Reads {
+				if scans(sql, plans[sql], r) {
+					t.Errorf("%+v\n\tin …%s", r, oneLine[max(0, len(oneLine)-200):])
+				}
 			}
 		}
-	}
+	})
 }

@@ -44,7 +44,7 @@ func (t *Text) stats(out api.StatsOut) {
 	for _, m := range out.Marks {
 		verdict := "healthy under "
 		if m.Healthy != nil && !*m.Healthy {
-			verdict = "UNHEALTHY: should be under "
+			verdict = "too high; healthy under "
 		}
 		t.Row(api.Quote{}, MarkLabel(m.Name)+":", MarkValue(m.Unit, m.Value), "("+verdict+MarkValue(m.Unit, &m.Limit)+")")
 	}
@@ -55,9 +55,11 @@ func (t *Text) stats(out api.StatsOut) {
 	if v := out.OldestPending; v != nil {
 		t.Line("Pending longest: version %d of %s%s.", v.Number, v.Name, by(v.Byline))
 	}
-	t.Line("Asks that became: %s%s.", countsByName(out.Asks.States), timingNote("wait", out.Asks.Wait))
+	steps := maps.Clone(out.Asks.States)
+	delete(steps, string(api.AskIsOpen))
+	t.Line("Asks: %d opened, %s%s.", out.Asks.States[string(api.AskIsOpen)], countsByName(steps, "none answered"), timingNote("wait", out.Asks.Wait))
 	if len(out.Asks.Outcomes) > 0 {
-		t.Line("Their outcomes: %s.", countsByName(out.Asks.Outcomes))
+		t.Line("Their outcomes: %s.", countsByName(out.Asks.Outcomes, ""))
 	}
 	t.Line("Mail: %d delivered%s.", out.DeliveryDelay.Count, timingNote("delay", out.DeliveryDelay))
 	t.runFigures(out.Runs)
@@ -101,9 +103,9 @@ func timingNote(what string, timing api.Timing) string {
 	return fmt.Sprintf("; median %s %s, longest %s", what, timing.Median, timing.Longest)
 }
 
-func countsByName(counts map[string]int64) string {
+func countsByName(counts map[string]int64, none string) string {
 	if len(counts) == 0 {
-		return "none"
+		return none
 	}
 	var parts []string
 	for _, name := range slices.Sorted(maps.Keys(counts)) {

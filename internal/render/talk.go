@@ -130,6 +130,8 @@ func fate(f api.PostFate) string {
 		return "retracted"
 	case f.ReplacedBy != 0:
 		return fmt.Sprintf("replaced by post %d", f.ReplacedBy)
+	case f.Rejected:
+		return "rejected"
 	}
 	return ""
 }

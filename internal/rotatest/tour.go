@@ -83,7 +83,7 @@ func (t *Tour) Some(name string) any {
 		return t.Some("post")
 	case "links":
 		return fmt.Sprint("task:", t.Some("task"))
-	case "to", "from", "holder", "participant", "author", "agent":
+	case "handle", "to", "from", "holder", "participant", "author", "agent":
 		return agentName(rand.N(t.Agents))
 	case "tag":
 		return someTag()
@@ -218,6 +218,8 @@ func (t *Tour) write() {
 		version := t.doer.do("doc.propose", "base", base, "section", "Open questions", "body", "# Open questions\n"+Prose(500)).at("version.number")
 		t.owner.do(decision, "version", version)
 	}
+	t.owner.do("doc.erase", "version", t.doer.do("doc.propose", "name", "notes", "body", Prose(500)).at("version.number"), "name", "notes", "reason", Prose(6))
+	t.owner.do("attachment.erase", "sha256", t.doer.do("attachment.add", "content", []byte(Prose(500))).at("attachment.sha256"))
 }
 
 func (t *Tour) decide() {
@@ -273,6 +275,7 @@ func (t *Tour) subscribe() (stop func()) {
 	secret.Store(created.at("secret"))
 	webhook := created.at("webhook.number")
 	t.owner.do("webhook.verify", "webhook", webhook)
+	t.owner.do("webhook.rotate", "webhook", webhook)
 	subscription := t.owner.do("subscription.create", "webhook", webhook, "scope", "space").at("subscription.number")
 	for _, step := range []string{"activate", "pause", "resume"} {
 		t.owner.do("subscription."+step, "subscription", subscription)

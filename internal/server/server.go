@@ -79,7 +79,7 @@ func Start(ctx context.Context, config Config) (*Server, error) {
 }
 
 // QueryPlans is Store.QueryPlans.
-func (s *Server) QueryPlans(ctx context.Context) (map[string][]string, error) {
+func (s *Server) QueryPlans(ctx context.Context) (map[string]store.Plan, error) {
 	return s.store.QueryPlans(ctx)
 }
 

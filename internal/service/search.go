@@ -15,6 +15,9 @@ import (
 
 func init() { handle(api.Search, find) }
 
+// countedAhead is how many matches beyond the cursor enter the total.
+const countedAhead = 1000
+
 // find lists exact matches of a fingerprint or an old id first, then tasks,
 // documents and posts.
 func find(c *core.Call, in *api.SearchIn) (api.List[api.Hit], error) {
@@ -35,14 +38,18 @@ func find(c *core.Call, in *api.SearchIn) (api.List[api.Hit], error) {
 		low, high = search.Documents, search.Documents
 	}
 	exact := exactMatches(c, in, low, high)
-	matches := search.Find(c, in.Q, low, high)
-	capped := len(matches) == core.CountCap || len(exact) >= core.CountCap
+	limit, ofOneKind := int(min(skip, core.CountCap))+countedAhead, high == search.Posts && in.Kind != "post"
+	if ofOneKind {
+		limit += core.CountCap // the index does not know a post's kind
+	}
+	matches := search.Find(c, in.Q, low, high, limit)
+	capped := len(matches) == limit || len(exact) >= core.CountCap
 	isExact := map[search.Place]bool{}
 	for _, p := range exact {
 		isExact[p] = true
 	}
 	places := slices.Concat(exact, slices.DeleteFunc(matches, func(p search.Place) bool { return isExact[p] }))
-	if high == search.Posts && in.Kind != "post" {
+	if ofOneKind {
 		places = postPlaces(post.OfKind(c, postNumbers(places), api.PostKind(in.Kind)))
 	}
 
@@ -102,10 +109,13 @@ func describe(c *core.Call, places []search.Place) []api.Hit {
 		case search.Posts:
 			p := posts[place.Number()]
 			hits[i] = api.Hit{Kind: "post", Number: p.Number, PostKind: p.Kind, Title: post.Headline(p).Text, Byline: p.Byline}
-			if p.Retracted {
+			switch {
+			case p.Retracted:
 				hits[i].State = "retracted"
-			} else if p.ReplacedBy != 0 {
+			case p.ReplacedBy != 0:
 				hits[i].State = "replaced"
+			case p.Rejected:
+				hits[i].State = "rejected"
 			}
 		case search.Documents:
 			v := doc.Indexed(c, place.Number())

@@ -17,7 +17,7 @@ type fullText struct {
 // index last keeps savepoints from flushing it again and again.
 func (tx *Tx) Index(id int64, text string) {
 	b := tx.batch
-	b.queue(&b.last, b.db.fullText().add, []any{id, strings.Join(words(text), " ")})
+	b.queue(&b.last, b.db.fullText().add, []any{id, words(text)})
 }
 
 // Unindex erases what was indexed under id.
@@ -29,7 +29,7 @@ func (tx *Tx) Unindex(id int64) {
 // Match returns the ids from high down to low whose text has every word of the
 // query. Any text is a valid query.
 func (tx *Tx) Match(query string, low, high int64, limit int) []int64 {
-	w := words(query)
+	w := strings.Fields(words(query))
 	if len(w) == 0 {
 		return nil
 	}
@@ -37,10 +37,13 @@ func (tx *Tx) Match(query string, low, high int64, limit int) []int64 {
 	return Column[int64](tx, ft.match, ft.query(w), low, high, limit)
 }
 
-// words splits text the same way for both engines, which would otherwise
-// disagree about paths, hosts and hyphens.
-func words(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
-	})
+// words leaves only spaces between the words of a text. The engines would
+// otherwise disagree about paths, hosts and hyphens.
+func words(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) {
+			return unicode.ToLower(r)
+		}
+		return ' '
+	}, text)
 }

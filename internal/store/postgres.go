@@ -73,8 +73,17 @@ func (*postgresDB) fullText() fullText {
 		// A tsvector holds under a megabyte.
 		add:    `INSERT INTO search (id, words) VALUES (?, strip(to_tsvector('rota', left(?, 300000))))`,
 		remove: `DELETE FROM search WHERE id = ?`,
-		match:  `SELECT id FROM search WHERE words @@ plainto_tsquery('rota', ?) AND id BETWEEN ? AND ? ORDER BY id + 0 DESC LIMIT ?`,
-		query:  func(words []string) string { return strings.Join(words, " ") },
+		// The index gives matches in no order, so all must be read. If they are many,
+		// walking from the newest text finds enough of them sooner.
+		match: `
+			WITH given AS (SELECT plainto_tsquery('rota', ?) AS query, ?::bigint AS low, ?::bigint AS high, ?::bigint AS most),
+			indexed AS MATERIALIZED (
+				SELECT id FROM search WHERE words @@ (SELECT query FROM given) AND id + 0 BETWEEN (SELECT low FROM given) AND (SELECT high FROM given) LIMIT 20000)
+			(SELECT id FROM indexed WHERE (SELECT COUNT(*) FROM indexed) < 20000 ORDER BY id DESC LIMIT (SELECT most FROM given))
+			UNION ALL
+			(SELECT id FROM search WHERE (SELECT COUNT(*) FROM indexed) = 20000 AND id BETWEEN (SELECT low FROM given) AND (SELECT high FROM given)
+				AND ts_match_vq(words, (SELECT query FROM given)) ORDER BY id DESC LIMIT (SELECT most FROM given))`,
+		query: func(words []string) string { return strings.Join(words, " ") },
 	}
 }
 
@@ -83,7 +92,7 @@ func (db *postgresDB) begin(ctx context.Context, space int64, write bool) (conn,
 	if write {
 		pool, begin = db.writers, []statement{
 			{sql: "BEGIN ISOLATION LEVEL READ COMMITTED"},
-			{`SELECT pg_advisory_xact_lock(hashtext('rota'), ?)`, []any{space}},
+			{lockSpace, []any{space}},
 		}
 	}
 	raw, err := pool.Acquire(ctx)

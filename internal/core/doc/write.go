@@ -39,8 +39,8 @@ func Propose(c *core.Call, in *api.DocProposeIn, chore int64) (Version, error) {
 		Byline: c.Caller.Byline(), At: c.Now, Summary: in.Summary,
 	}}
 	c.Exec(`INSERT INTO doc_versions (`+versionColumns+`, space) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(v.columns(), c.Space)...)
-	c.Exec(`INSERT INTO doc_bodies (space, name, number, body) VALUES (?, ?, ?, ?)`, c.Space, v.Name, v.Number, body)
-	journal.Append(c, "doc.proposed", v.Locator(), journal.Facts{"base": v.Base}, v.Summary, body)
+	event := journal.Append(c, "doc.proposed", v.Locator(), journal.Facts{"base": v.Base}, v.Summary, body)
+	c.Exec(`INSERT INTO doc_bodies (space, name, number, event, body) VALUES (?, ?, ?, ?, ?)`, c.Space, v.Name, v.Number, event, body)
 	if d.Pending++; c.Caller.Role.AtLeast(api.DocApprove.Role) {
 		d.publish(c, &v, body)
 	}
@@ -159,7 +159,7 @@ func Erase(c *core.Call, in *api.DocEraseIn) (api.VersionOut, error) {
 		search.Remove(c, search.Documents, d.number)
 		d.index(c, "")
 	}
-	journal.Erase(c, v.Locator())
+	journal.Erase(c, store.Column[int64](c.Tx, `SELECT event FROM doc_bodies WHERE space = ? AND name = ? AND number = ?`, c.Space, v.Name, v.Number)...)
 	journal.Append(c, "doc.erased", v.Locator(), nil, in.Reason)
 	v.tell(c, api.ReasonVersionErased, in.Reason)
 	out := api.VersionOut{Version: v.Version}

@@ -152,13 +152,13 @@ func Sweep(c *core.Call) {
 
 // EraseTask blanks the text of every item about a task.
 func EraseTask(c *core.Call, task int64) {
-	c.Exec(`UPDATE inbox SET text = '' WHERE space = ? AND task = ?`, c.Space, task)
+	c.Exec(`UPDATE inbox SET text = '' WHERE space = ? AND task = ? AND task > 0 AND text <> ''`, c.Space, task)
 	EraseAnswers(c)
 }
 
 // EraseAsk blanks the text of every item about an ask.
 func EraseAsk(c *core.Call, ask int64) {
-	c.Exec(`UPDATE inbox SET text = '' WHERE space = ? AND ask = ? AND post = 0`, c.Space, ask)
+	c.Exec(`UPDATE inbox SET text = '' WHERE space = ? AND ask = ? AND ask > 0 AND text <> ''`, c.Space, ask)
 }
 
 // EraseAnswers empties the stored answers that hold items, after some text was erased.

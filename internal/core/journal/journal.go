@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -52,8 +51,9 @@ func Digest(salt []byte, texts ...string) []byte {
 	return h.Sum(nil)
 }
 
-// Append records a change by the caller. The texts enter only as a digest.
-func Append(c *core.Call, eventType, subject string, facts Facts, texts ...string) {
+// Append records a change by the caller, and returns the event's number. The
+// texts enter only as a digest.
+func Append(c *core.Call, eventType, subject string, facts Facts, texts ...string) int64 {
 	last := head(c)
 	r := Record{Seq: last.Seq + 1, At: c.Now, Type: eventType, Actor: c.Me(), Subject: subject}
 	if len(facts) > 0 {
@@ -76,17 +76,14 @@ func Append(c *core.Call, eventType, subject string, facts Facts, texts ...strin
 		keepCheckpoint(c)
 	}
 	c.Wake(Topic)
+	return r.Seq
 }
 
-// Erase drops the salts of a subject's events, so that its erased text cannot
-// be guessed from their digests.
-func Erase(c *core.Call, subject string) {
-	c.Exec(`UPDATE events SET salt = ? WHERE space = ? AND subject = ?`, []byte{}, c.Space, subject)
-}
-
-// EraseEntry is Erase for the one event that recorded an entry of a task's history.
-func EraseEntry(c *core.Call, subject string, entry int64) {
-	c.Exec(`UPDATE events SET salt = ? WHERE space = ? AND subject = ? AND facts = ?`, []byte{}, c.Space, subject, fmt.Sprintf(`{"entry":%d}`, entry))
+// Erase drops the salts of some events, so that erased text cannot be guessed from their digests.
+func Erase(c *core.Call, events ...int64) {
+	for _, seq := range events {
+		c.Exec(`UPDATE events SET salt = ? WHERE space = ? AND seq = ?`, []byte{}, c.Space, seq)
+	}
 }
 
 func head(c *core.Call) *Record {

@@ -83,15 +83,30 @@ func Conversations(c *core.Call, in *api.ConversationListIn) (api.List[api.Conve
 	if before == 0 {
 		before = math.MaxInt64
 	}
-	condition, args := `archived = ?`, []any{in.Archived}
-	if who := Handle(in.Participant); who != "" && err == nil {
-		condition, args, err = condition+` AND (low = ? OR high = ?)`, append(args, who, who), everMember(c, who)
-	}
 	if err != nil {
 		return api.List[api.Conversation]{}, err
 	}
+	condition, args := `archived = ?`, []any{in.Archived}
+	count := func(condition string, args ...any) (n int64) {
+		c.Get(`SELECT COUNT(*) FROM conversations WHERE `+condition+` AND space = ?`, append(args, c.Space)...).Scan(&n)
+		return n
+	}
 	var total int64
-	c.Get(`SELECT COUNT(*) FROM conversations WHERE `+condition+` AND space = ?`, append(args, c.Space)...).Scan(&total)
+	switch who := Handle(in.Participant); {
+	case who != "":
+		if err := everMember(c, who); err != nil {
+			return api.List[api.Conversation]{}, err
+		}
+		// The sum keeps the planner off the index of all pairs.
+		condition = `archived + 0 = ? AND number IN (
+			SELECT number FROM conversations WHERE space = ? AND low = ? UNION ALL SELECT number FROM conversations WHERE space = ? AND high = ?)`
+		args = append(args, c.Space, who, c.Space, who)
+		total = count(condition, args...)
+	case in.Archived:
+		total = count(`archived = 1`)
+	default:
+		total = c.Count("conversations") - count(`archived = 1`)
+	}
 	var page []api.Conversation
 	for _, v := range selectConversations(c, condition+` AND last_post < ? ORDER BY last_post DESC LIMIT ?`, append(args, before, in.Size()+1)...) {
 		page = append(page, v.Conversation)

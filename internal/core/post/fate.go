@@ -25,19 +25,31 @@ func loadOwn(c *core.Call, number int64) (api.Post, error) {
 		return p, api.Errorf(api.Denied, "post %d is by %s, and only its author can replace or retract it", p.Number, p.Author).WithFix("Reply to it with `post.send`.")
 	case p.ReplacedBy != 0:
 		return p, api.Errorf(api.PostNotStanding, "post %d was replaced by post %d", p.Number, p.ReplacedBy).WithFix("Name that one.").With("replaced_by", p.ReplacedBy)
-	case !p.Standing():
+	case p.Retracted, p.Hidden:
 		return p, api.Errorf(api.PostNotStanding, "post %d is already retracted or hidden", p.Number).WithFix("Say what holds now with `post.send`.")
 	}
 	return p, nil
 }
 
-// fall records that a post no longer stands.
-func fall(c *core.Call, p *api.Post, fate api.PostFate) {
+// setFate records whether, and why, a post no longer stands.
+func setFate(c *core.Call, p *api.Post, fate api.PostFate) {
 	if p.Standing() {
 		c.Bump(fallenCounter, 1)
 	}
-	p.PostFate = fate
-	c.Exec(`UPDATE posts SET replaced_by = ?, retracted = ?, hidden = ? WHERE space = ? AND number = ?`, fate.ReplacedBy, fate.Retracted, fate.Hidden, c.Space, p.Number)
+	if p.PostFate = fate; p.Standing() {
+		c.Bump(fallenCounter, -1)
+	}
+	c.Exec(`UPDATE posts SET replaced_by = ?, retracted = ?, rejected = ?, hidden = ? WHERE space = ? AND number = ?`,
+		fate.ReplacedBy, fate.Retracted, fate.Rejected, fate.Hidden, c.Space, p.Number)
+}
+
+// SetRejected marks a result as sent back, or as offered again. A post of another kind stands by itself.
+func SetRejected(c *core.Call, number int64, rejected bool) {
+	if p, err := Load(c, number); err == nil && p.Kind == api.PostResult {
+		fate := p.PostFate
+		fate.Rejected = rejected
+		setFate(c, &p, fate)
+	}
 }
 
 // Replace posts a correction in the place of a post of the caller's, with its
@@ -61,7 +73,7 @@ func Replace(c *core.Call, in *api.PostReplaceIn) (api.PostSendOut, error) {
 	}
 	d.AlsoTell(c, api.ReasonReplaced, append(seen, old.To)...)
 	out := d.Send(c)
-	fall(c, &old, api.PostFate{ReplacedBy: out.Post.Number})
+	setFate(c, &old, api.PostFate{ReplacedBy: out.Post.Number})
 	journal.Append(c, "post.replaced", subject(old.Number), journal.Facts{"by": out.Post.Number})
 	return out, nil
 }
@@ -76,7 +88,7 @@ func Retract(c *core.Call, in *api.PostReasonIn) (api.Post, error) {
 	for _, handle := range seen {
 		inbox.Tell(c, handle, api.InboxItem{Reason: api.ReasonRetracted, Quote: c.Say(in.Reason), ItemDetail: api.ItemDetail{Subject: subject(p.Number)}})
 	}
-	fall(c, &p, api.PostFate{Retracted: true})
+	setFate(c, &p, api.PostFate{Retracted: true})
 	journal.Append(c, "post.retracted", subject(p.Number), nil, in.Reason)
 	c.About = subject(p.Number)
 	return p, nil
@@ -96,9 +108,9 @@ func Hide(c *core.Call, in *api.PostReasonIn) (api.Post, error) {
 	}
 	p = wordless(p)
 	c.Exec(`UPDATE posts SET title = '', body = '', verified = '', assumed = '', parts = ?, sameness = 0 WHERE space = ? AND number = ?`, store.JSON(p.PostParts), c.Space, p.Number)
-	fall(c, &p, api.PostFate{ReplacedBy: p.ReplacedBy, Retracted: p.Retracted, Hidden: true})
+	setFate(c, &p, api.PostFate{ReplacedBy: p.ReplacedBy, Retracted: p.Retracted, Rejected: p.Rejected, Hidden: true})
 	search.Remove(c, search.Posts, p.Number)
-	journal.Erase(c, subject(p.Number))
+	journal.Erase(c, store.Column[int64](c.Tx, `SELECT event FROM posts WHERE space = ? AND number = ?`, c.Space, p.Number)...)
 	journal.Append(c, "post.hidden", subject(p.Number), nil, in.Reason)
 	inbox.WithdrawPost(c, p.Number)
 	inbox.EraseAnswers(c)

@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -11,71 +12,87 @@ import (
 	"rota/internal/store"
 )
 
-// filter is the conditions of a list. Each repeats that of its partial index.
-type filter struct {
-	conditions []string
-	args       []any
-	// count gives the total cheaply if there is only the one condition.
-	count func() int64
+// condition is one of a list's filters. It repeats the condition of its partial index.
+type condition struct {
+	sql     string
+	args    []any
+	reach   int64    // the posts that a walk along its index reads
+	matches int64    // the posts that meet it; -1 if no counter says
+	sides   []string // the two walks that stand in for it, if it needs two
 }
 
-func (f *filter) add(count func() int64, condition string, args ...any) {
-	f.conditions, f.args, f.count = append(f.conditions, condition), append(f.args, args...), count
-}
+// filter walks the index of its first condition, and tests the others on the way.
+// A planner would not know that one channel or kind holds most posts, and another few.
+type filter []condition
 
-func (f *filter) where() string { return strings.Join(append(f.conditions, ""), " AND ") }
+const allPosts = `1 = 1`
 
-func filterOf(c *core.Call, in *api.PostListIn) (*filter, error) {
-	counted := func(name string) func() int64 { return func() int64 { return c.Count(name) } }
-	inConversations := func(condition string, args ...any) func() int64 {
-		return func() (n int64) {
-			c.Get(`SELECT CAST(SUM(posts) AS BIGINT) FROM conversations WHERE `+condition+` AND space = ?`, append(args, c.Space)...).Scan(&n)
-			return n
-		}
+// filterOf puts first the condition whose walk is shortest.
+func filterOf(c *core.Call, in *api.PostListIn) (all filter, err error) {
+	everything := c.Count("posts")
+	counted := func(n int64, sql string, args ...any) {
+		all = append(all, condition{sql: sql, args: args, reach: n, matches: n})
 	}
-	f := &filter{count: counted("posts")}
+	few := func(sql string, args ...any) { all = append(all, condition{sql: sql, args: args, matches: -1}) }
+	unindexed := func(n int64, sql string, args ...any) {
+		all = append(all, condition{sql: sql, args: args, reach: math.MaxInt64, matches: n})
+	}
+	inConversations := func(where string, arg any) (n int64) {
+		c.Get(`SELECT CAST(SUM(posts) AS BIGINT) FROM conversations WHERE space = ? AND `+where, c.Space, arg).Scan(&n)
+		return n
+	}
+	who := Handle(in.Participant)
 	if name := strings.TrimPrefix(in.Channel, "#"); name != "" {
-		f.add(counted(channelCounter(name)), `channel = ? AND channel <> ''`, name)
+		n := c.Count(channelCounter(name))
+		if in.Direct || who != "" || in.Conversation != 0 {
+			n = 0 // no direct message is in a channel
+		}
+		counted(n, `channel = ? AND channel <> ''`, name)
 	}
 	if in.Task != 0 {
-		f.add(nil, `task = ? AND task > 0`, in.Task)
+		few(`task = ? AND task > 0`, in.Task)
 	}
 	if in.Thread != 0 {
 		p, err := Load(c, in.Thread)
 		if err != nil {
 			return nil, err
 		}
-		f.add(nil, `number IN (SELECT number FROM posts WHERE space = ? AND thread = ? AND thread > 0 UNION ALL SELECT CAST(? AS BIGINT))`, c.Space, p.Root(), p.Root())
+		few(`number IN (SELECT number FROM posts WHERE space = ? AND thread = ? AND thread > 0 UNION ALL SELECT CAST(? AS BIGINT))`, c.Space, p.Root(), p.Root())
 	}
-	switch who := Handle(in.Participant); {
+	switch {
 	case who != "":
 		if err := everMember(c, who); err != nil {
 			return nil, err
 		}
-		f.add(inConversations(`(low = ? OR high = ?)`, who, who), `recipient <> '' AND (author = ? OR recipient = ?)`, who, who)
+		counted(inConversations(`low = ?`, who)+inConversations(`high = ?`, who), `recipient <> '' AND ? IN (author, recipient)`, who)
+		all[len(all)-1].sides = []string{`recipient <> '' AND author = ?`, `recipient <> '' AND recipient = ?`}
 	case in.Direct && in.Conversation == 0:
-		f.add(counted(directCounter), `recipient <> ''`)
+		counted(c.Count(directCounter), `recipient <> ''`)
 	}
 	if in.Conversation != 0 {
-		f.add(inConversations(`number = ?`, in.Conversation), `conversation = ? AND conversation > 0`, in.Conversation)
+		counted(inConversations(`number = ?`, in.Conversation), `conversation = ? AND conversation > 0`, in.Conversation)
 	}
 	if in.Author != "" {
-		f.add(nil, `author = ?`, Handle(in.Author))
+		unindexed(-1, `author = ?`, Handle(in.Author))
 	}
 	switch in.Kind {
 	case "":
 	case api.PostMessage:
-		f.add(counted(kindCounter(in.Kind)), `kind = 'message'`)
+		unindexed(c.Count(kindCounter(in.Kind)), `kind = 'message'`)
 	default:
-		f.add(counted(kindCounter(in.Kind)), `kind = ? AND kind <> 'message'`, in.Kind)
+		counted(c.Count(kindCounter(in.Kind)), `kind = ? AND kind <> 'message'`, in.Kind)
 	}
 	if in.Fingerprint != "" {
-		f.add(nil, `number IN (SELECT post FROM fingerprints WHERE space = ? AND fingerprint = ?)`, c.Space, in.Fingerprint)
+		few(`number IN (SELECT post FROM fingerprints WHERE space = ? AND fingerprint = ?)`, c.Space, in.Fingerprint)
 	}
 	if in.Standing {
-		f.add(func() int64 { return c.Count("posts") - c.Count(fallenCounter) }, standing)
+		unindexed(everything-c.Count(fallenCounter), standing)
 	}
-	return f, nil
+	if !slices.ContainsFunc(all, func(f condition) bool { return f.reach <= everything }) {
+		counted(everything, allPosts)
+	}
+	slices.SortStableFunc(all, func(a, b condition) int { return cmp.Compare(a.reach, b.reach) })
+	return all, nil
 }
 
 // everMember refuses a mistyped handle. What a former member wrote can still be listed.
@@ -87,12 +104,55 @@ func everMember(c *core.Call, handle string) error {
 	return err
 }
 
-func (f *filter) total(c *core.Call) (n int64, capped bool) {
-	if f.count != nil && len(f.conditions) <= 1 {
-		return f.count(), false
+func (f filter) walks() []string {
+	switch first := f[0]; {
+	case first.matches == 0:
+		return nil
+	case first.sides != nil:
+		return first.sides
 	}
-	c.Get(`SELECT COUNT(*) FROM (SELECT 1 FROM posts WHERE `+f.where()+`space = ? LIMIT ?) counted`, append(f.args, c.Space, core.CountCap)...).Scan(&n)
-	return n, n == core.CountCap
+	return []string{f[0].sql}
+}
+
+// others is 1 for a post that meets the other conditions, in a form that no index serves.
+func (f filter) others() (sql string, args []any) {
+	sql = allPosts
+	for _, other := range f[1:] {
+		sql, args = sql+` AND `+other.sql, append(args, other.args...)
+	}
+	return `CASE WHEN ` + sql + ` THEN 1 ELSE 0 END`, args
+}
+
+// numbers finds the first posts after a cursor.
+func (f filter) numbers(c *core.Call, newest bool, after int64, limit int) (found []int64) {
+	order := `number > ? ORDER BY number LIMIT ?`
+	if newest {
+		order, after = `number < ? ORDER BY number DESC LIMIT ?`, cmp.Or(after, math.MaxInt64)
+	}
+	others, args := f.others()
+	for _, walk := range f.walks() {
+		found = append(found, store.Column[int64](c.Tx, `SELECT number FROM posts WHERE `+walk+` AND `+others+` = 1 AND space = ? AND `+order,
+			slices.Concat(f[0].args, args, []any{c.Space, after, limit})...)...)
+	}
+	if slices.Sort(found); newest {
+		slices.Reverse(found)
+	}
+	return found[:min(len(found), limit)]
+}
+
+// total is capped if no counter knows it and the walk is long.
+func (f filter) total(c *core.Call) (total int64, capped bool) {
+	if last := f[len(f)-1]; last.matches >= 0 && (len(f) == 1 || len(f) == 2 && f[0].sql == allPosts) {
+		return last.matches, false
+	}
+	others, args := f.others()
+	for _, walk := range f.walks() {
+		var walked, met int64
+		c.Get(`SELECT COUNT(*), CAST(SUM(met) AS BIGINT) FROM (SELECT `+others+` AS met FROM posts WHERE `+walk+` AND space = ? LIMIT ?) walked`,
+			slices.Concat(args, f[0].args, []any{c.Space, core.CountCap})...).Scan(&walked, &met)
+		total, capped = total+met, capped || walked == core.CountCap
+	}
+	return total, capped
 }
 
 // List lists posts. The feed of direct messages starts with the newest.
@@ -105,21 +165,11 @@ func List(c *core.Call, in *api.PostListIn) (api.List[api.Post], error) {
 	if err != nil {
 		return api.List[api.Post]{}, err
 	}
-	order := `number > ? ORDER BY number LIMIT ?`
-	if in.Order == "newest" || in.Order == "" && (in.Direct || in.Participant != "") {
-		if order = `number < ? ORDER BY number DESC LIMIT ?`; after == 0 {
-			after = math.MaxInt64
-		}
+	numbers := f.numbers(c, in.Order == "newest" || in.Order == "" && (in.Direct || in.Participant != ""), after, in.Size()+1)
+	posts, found := make([]api.Post, len(numbers)), LoadAll(c, numbers)
+	for i, n := range numbers {
+		posts[i] = found[n]
 	}
-	where, args := f.where(), f.args
-	if who := Handle(in.Participant); who != "" && len(f.conditions) == 1 {
-		// A page of each direction, merged, costs the same for a rare participant as for a busy one.
-		side := func(column string) string {
-			return `SELECT number FROM (SELECT number FROM posts WHERE space = ? AND recipient <> '' AND ` + column + ` = ? AND ` + order + `) page`
-		}
-		where, args = `number IN (`+side("author")+` UNION ALL `+side("recipient")+`) AND `, slices.Repeat([]any{c.Space, who, after, in.Size() + 1}, 2)
-	}
-	posts := Select(c, where+order, append(args, after, in.Size()+1)...)
 	FlagSources(c, posts)
 	if in.Detail == api.Headlines {
 		for i, p := range posts {
@@ -128,8 +178,11 @@ func List(c *core.Call, in *api.PostListIn) (api.List[api.Post], error) {
 		}
 	}
 	page := core.Afford(in.Page, in.Reading, posts, func(p api.Post) int { return len(strings.Join(Texts(&p), " ")) })
-	total, capped := f.total(c)
-	list := core.PageOf(page, posts, total, func(p api.Post) string { return core.NumberCursor(p.Number) })
+	total, capped := int64(len(posts)), false
+	if after != 0 || len(posts) > in.Size() {
+		total, capped = f.total(c)
+	}
+	list := core.PageOf(page, posts, max(total, int64(len(posts))), func(p api.Post) string { return core.NumberCursor(p.Number) })
 	list.TotalCapped = capped
 	return list, nil
 }

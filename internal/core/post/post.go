@@ -30,16 +30,6 @@ func insert(c *core.Call, p *api.Post, sameness int64) {
 	if p.At.IsZero() {
 		p.At = c.Now
 	}
-	c.Exec(`
-		INSERT INTO posts (space, number, kind, author, author_kind, at, channel, task, conversation, recipient, reply_to, thread, sameness,
-			title, verified, assumed, parts, body)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		c.Space, p.Number, p.Kind, p.Author, p.AuthorKind, p.At, p.Channel, p.Task, p.Conversation, p.To, p.ReplyTo, p.Thread, sameness,
-		p.Title, store.JSON(p.Verified), store.JSON(p.Assumed), store.JSON(&p.PostParts), p.Body)
-	for _, fingerprint := range p.Fingerprints {
-		c.Exec(`INSERT INTO fingerprints (space, fingerprint, post) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, c.Space, fingerprint, p.Number)
-	}
-
 	facts := journal.Facts{"kind": p.Kind}
 	c.Bump(kindCounter(p.Kind), 1)
 	if p.Channel != "" {
@@ -55,7 +45,17 @@ func insert(c *core.Call, p *api.Post, sameness int64) {
 	}
 	texts := Texts(p)
 	search.Add(c, search.Posts, p.Number, texts...)
-	journal.Append(c, "post.sent", subject(p.Number), facts, texts...)
+	event := journal.Append(c, "post.sent", subject(p.Number), facts, texts...)
+
+	c.Exec(`
+		INSERT INTO posts (space, number, kind, author, author_kind, at, channel, task, conversation, recipient, reply_to, thread, sameness,
+			event, title, verified, assumed, parts, body)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		c.Space, p.Number, p.Kind, p.Author, p.AuthorKind, p.At, p.Channel, p.Task, p.Conversation, p.To, p.ReplyTo, p.Thread, sameness,
+		event, p.Title, store.JSON(p.Verified), store.JSON(p.Assumed), store.JSON(&p.PostParts), p.Body)
+	for _, fingerprint := range p.Fingerprints {
+		c.Exec(`INSERT INTO fingerprints (space, fingerprint, post) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, c.Space, fingerprint, p.Number)
+	}
 }
 
 // Texts lists all that the author wrote in a post.
@@ -83,14 +83,14 @@ func subject(number int64) string          { return core.Subject("post", number)
 // order and a limit.
 func Select(c *core.Call, condition string, args ...any) []api.Post {
 	rows := c.Query(`
-		SELECT number, kind, author, author_kind, at, channel, task, conversation, recipient, reply_to, thread, replaced_by, retracted, hidden,
+		SELECT number, kind, author, author_kind, at, channel, task, conversation, recipient, reply_to, thread, replaced_by, retracted, rejected, hidden,
 			title, verified, assumed, parts, body
 		FROM posts WHERE space = ? AND `+condition, append([]any{c.Space}, args...)...)
 	posts := make([]api.Post, len(rows))
 	for i, row := range rows {
 		p := &posts[i]
 		row.Scan(&p.Number, &p.Kind, &p.Author, &p.AuthorKind, &p.At, &p.Channel, &p.Task, &p.Conversation, &p.To, &p.ReplyTo, &p.Thread,
-			&p.ReplacedBy, &p.Retracted, &p.Hidden, &p.Title, store.JSON(&p.Verified), store.JSON(&p.Assumed), store.JSON(&p.PostParts), &p.Body)
+			&p.ReplacedBy, &p.Retracted, &p.Rejected, &p.Hidden, &p.Title, store.JSON(&p.Verified), store.JSON(&p.Assumed), store.JSON(&p.PostParts), &p.Body)
 	}
 	return posts
 }
@@ -119,7 +119,7 @@ func LoadAll(c *core.Call, numbers []int64) map[int64]api.Post {
 	return found
 }
 
-const standing = `replaced_by = 0 AND retracted = 0 AND hidden = 0`
+const standing = `replaced_by = 0 AND retracted = 0 AND rejected = 0 AND hidden = 0`
 
 // FlagSources fills in StaleSources.
 func FlagSources(c *core.Call, posts []api.Post) {

@@ -46,10 +46,10 @@ func Add(c *core.Call, kind Kind, number int64, texts ...string) {
 // Remove erases a thing from the index.
 func Remove(c *core.Call, kind Kind, number int64) { c.Unindex(id(c, PlaceOf(kind, number))) }
 
-// Find returns up to core.CountCap places, of kinds from high down to low and
+// Find returns up to limit places, of kinds from high down to low and
 // newest first within each, whose text has every word of the query.
-func Find(c *core.Call, query string, low, high Kind) []Place {
-	ids := c.Match(query, id(c, PlaceOf(low, 0)), id(c, PlaceOf(high+1, 0))-1, core.CountCap)
+func Find(c *core.Call, query string, low, high Kind, limit int) []Place {
+	ids := c.Match(query, id(c, PlaceOf(low, 0)), id(c, PlaceOf(high+1, 0))-1, limit)
 	places := make([]Place, len(ids))
 	for i, found := range ids {
 		places[i] = Place(found & (1<<placeBits - 1))

@@ -9,6 +9,7 @@ import (
 	"rota/internal/core/evidence"
 	"rota/internal/core/journal"
 	"rota/internal/core/member"
+	"rota/internal/core/post"
 )
 
 // loadToCheck loads a result that the caller may check, and ends its offer.
@@ -54,6 +55,7 @@ func Reject(c *core.Call, in *api.TaskRejectIn) (api.TaskRejectOut, error) {
 	entry := checkEntry(c, in.Reason, in.Check)
 	entry.Voided = t.voidConfirmations(c, in.Reason)
 	t.tell(c, api.ReasonCheckVoided, in.Reason, withdrawOffers(c, t.Number)...) // they are checking a result that is gone
+	post.SetRejected(c, t.entries(c, t.ResultEntry)[0].Post, true)
 	t.Rejections++
 	t.ResultEntry, t.DoneAt = 0, time.Time{}
 	t.record(c, api.EntryRejected, entry)

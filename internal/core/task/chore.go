@@ -56,7 +56,7 @@ func (t *Task) choreSaved(c *core.Call, before *filing) {
 // finishChore is task.done for a chore: a review is accepted with its decision.
 func (t *Task) finishChore(c *core.Call, in *api.TaskDoneIn) error {
 	if t.Upkeep == ChoreDocument {
-		return api.Errorf(api.Invalid, "task %d ends when you propose a version of main", t.Number).
+		return api.Errorf(api.Invalid, "task %d ends when you propose a version of the document main", t.Number).
 			WithFix("Call `doc.propose`, or leave it to someone else with `task.release`.")
 	}
 	result, err := t.decisionOf(c, in)

@@ -25,10 +25,12 @@ func Delete(c *core.Call, in *api.TaskReasonIn) (api.TaskOut, error) {
 	assignee := t.Assignee
 	t.relink(c, api.TaskWords{})
 	t.State, t.TaskWords = api.TaskDeleted, api.TaskWords{Priority: t.Priority}
+	for _, table := range []string{"task_revisions", "task_entries"} {
+		journal.Erase(c, store.Column[int64](c.Tx, `SELECT event FROM `+table+` WHERE space = ? AND task = ?`, c.Space, t.Number)...)
+	}
 	c.Exec(`UPDATE task_revisions SET words = ?, body = '' WHERE space = ? AND task = ?`, store.JSON(t.TaskWords), c.Space, t.Number)
 	c.Exec(`DELETE FROM task_entries WHERE space = ? AND task = ?`, c.Space, t.Number)
 	search.Remove(c, search.Tasks, t.Number)
-	journal.Erase(c, t.subject())
 	inbox.EraseTask(c, t.Number)
 	t.note(c, api.EntryDeleted, in.Reason)
 	Save(c, t)

@@ -11,15 +11,17 @@ import (
 
 // EraseResult erases the copies that tasks keep of a hidden post that is their result.
 func EraseResult(c *core.Call, p api.Post) {
-	for _, number := range store.Column[int64](c.Tx, `SELECT task FROM task_members WHERE space = ? AND handle = ? AND held = 1`, c.Space, p.Author) {
-		for _, row := range c.Query(`SELECT entry FROM task_entries WHERE space = ? AND task = ? AND kind = ?`, c.Space, number, api.EntryResult) {
+	naming := store.Column[int64](c.Tx, `SELECT task FROM task_links WHERE space = ? AND kind = ? AND target = ?`, c.Space, linkResult, p.Number)
+	for _, number := range distinct(append(naming, p.Task)) {
+		for _, row := range c.Query(`SELECT event, entry FROM task_entries WHERE space = ? AND task = ? AND kind = ?`, c.Space, number, api.EntryResult) {
 			var e api.TaskEntry
-			if row.Scan(store.JSON(&e)); e.Post != p.Number {
+			var event int64
+			if row.Scan(&event, store.JSON(&e)); e.Post != p.Number {
 				continue
 			}
 			e.Text, e.Verified, e.Assumed = "", nil, nil
 			c.Exec(`UPDATE task_entries SET entry = ? WHERE space = ? AND task = ? AND id = ?`, store.JSON(e), c.Space, number, e.ID)
-			journal.EraseEntry(c, core.Subject("task", number), e.ID)
+			journal.Erase(c, event)
 			if t, err := Load(c, number); err == nil {
 				erased, _ := json.Marshal(api.TaskOut{Task: t.View(c)}) // plain values
 				c.EraseReplays(t.subject(), erased)

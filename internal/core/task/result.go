@@ -71,6 +71,10 @@ func resultOf(c *core.Call, t *Task, in *api.TaskDoneIn) (api.TaskEntry, error) 
 	if err == nil && p.Author != c.Me() {
 		err = api.Errorf(api.Denied, "post %d is by %s", p.Number, p.Author).WithFix("Name a post of your own, or give result.")
 	}
+	if err == nil {
+		post.SetRejected(c, p.Number, false)
+		c.Exec(`INSERT INTO task_links (space, kind, target, task) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`, c.Space, linkResult, p.Number, t.Number)
+	}
 	result.Text, result.Verified, result.Assumed = p.Body, slices.Concat(p.Verified, in.Verified), slices.Concat(p.Assumed, in.Assumed)
 	return result, err
 }

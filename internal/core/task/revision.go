@@ -12,9 +12,10 @@ import (
 
 // The kinds of link from a task.
 const (
-	linkAfter = "after"
-	linkApart = "independent_of"
-	linkGate  = "gate"
+	linkAfter  = "after"
+	linkApart  = "independent_of"
+	linkGate   = "gate"
+	linkResult = "result" // to a post that was there before
 )
 
 // firstRevision stores a draft's words.
@@ -36,10 +37,10 @@ func (t *Task) revise(c *core.Call, words api.TaskWords) {
 	t.TaskWords = words
 
 	words.Body = ""
-	c.Exec(`INSERT INTO task_revisions (space, task, revision, at, words, body) VALUES (?, ?, ?, ?, ?, ?)`,
-		c.Space, t.Number, t.Revision, c.Now, store.JSON(words), t.Body)
+	seq := journal.Append(c, event, t.subject(), journal.Facts{"revision": t.Revision}, Texts(t.TaskWords)...)
+	c.Exec(`INSERT INTO task_revisions (space, task, revision, at, event, words, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		c.Space, t.Number, t.Revision, c.Now, seq, store.JSON(words), t.Body)
 	t.index(c)
-	journal.Append(c, event, t.subject(), journal.Facts{"revision": t.Revision}, Texts(t.TaskWords)...)
 }
 
 // Texts are what a member wrote in a revision, as the journal digests them.

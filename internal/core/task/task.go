@@ -158,8 +158,8 @@ func (t *Task) record(c *core.Call, kind api.EntryKind, e api.TaskEntry) api.Tas
 	if e.At.IsZero() {
 		e.At = c.Now
 	}
-	c.Exec(`INSERT INTO task_entries (space, task, id, kind, entry) VALUES (?, ?, ?, ?, ?)`, c.Space, t.Number, e.ID, kind, store.JSON(e))
-	journal.Append(c, "task."+string(kind), t.subject(), journal.Facts{"entry": e.ID}, e.Text)
+	event := journal.Append(c, "task."+string(kind), t.subject(), journal.Facts{"entry": e.ID}, e.Text)
+	c.Exec(`INSERT INTO task_entries (space, task, id, kind, event, entry) VALUES (?, ?, ?, ?, ?, ?)`, c.Space, t.Number, e.ID, kind, event, store.JSON(e))
 	return e
 }
 

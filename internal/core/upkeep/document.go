@@ -42,7 +42,7 @@ func countNews(c *core.Call, after int64, most int) (n int) {
 	c.Get(`
 		SELECT COUNT(*) FROM (
 			SELECT 1 FROM posts p WHERE space = ? AND kind <> 'message' AND kind IN ('finding', 'result') AND number > ?
-			AND replaced_by = 0 AND retracted = 0 AND hidden = 0
+			AND replaced_by = 0 AND retracted = 0 AND rejected = 0 AND hidden = 0
 			AND COALESCE((SELECT upkeep FROM tasks t WHERE t.space = p.space AND t.number = p.task), '') = ''
 			AND (task <> 0 OR NOT EXISTS (
 				SELECT 1 FROM chore_claims h WHERE h.space = p.space AND h.holder = p.author AND p.number > h.after_post AND p.number <= h.last_post))
@@ -52,18 +52,18 @@ func countNews(c *core.Call, after int64, most int) (n int) {
 
 const documentBrief = "%[1]s\n" +
 	"2. Read headlines with `post.list`: kind finding, then kind result, each with after %[3]d, standing, detail headlines, budget 2000. Open only what you need with `post.get`.\n" +
-	"3. Call `doc.propose` once: name main, base %[2]d, the updated body (or one section of it), and a summary that names the tasks that it affects. Cite posts as [[N]]. That ends this chore."
+	"3. Propose once with `doc.propose`: name main, base %[2]d, the updated body (or one section of it), and a summary that names the tasks that it affects. Cite posts as [[N]]. That ends this chore."
 
 func startDocument(c *core.Call, s *state) (*task.Task, string) {
-	first := "1. main has no version yet. It is to say what the team now knows."
+	first := "1. The document main has no version yet. It is to say what the team now knows."
 	if s.version > 0 {
-		first = fmt.Sprintf("1. Read version %d of main with `doc.get`.", s.version)
+		first = fmt.Sprintf("1. Read version %d of the document main with `doc.get`.", s.version)
 	}
 	// A declined round restarts the count, but its posts are still to be read.
 	t := task.AddChore(c, task.ChoreDocument, "Update the document main", fmt.Sprintf(documentBrief, first, s.version, s.versionAtPost))
 	s.document.number = t.Number
 	s.save(c)
-	return t, fmt.Sprintf("%d or more findings or results are not in main", *c.Settings().UpkeepDocumentAfter)
+	return t, fmt.Sprintf("%d or more findings or results are not in the document main", *c.Settings().UpkeepDocumentAfter)
 }
 
 // Propose is doc.propose, which also finishes the caller's document chore.
@@ -125,11 +125,11 @@ func follow(c *core.Call, v doc.Version) error {
 		}
 		t.AcceptChore(c)
 	case published:
-		task.RetireChore(c, ch.number, fmt.Sprintf("Version %d of main was published first.", v.Number))
+		task.RetireChore(c, ch.number, fmt.Sprintf("Version %d of the document main was published first.", v.Number))
 	case v.State == api.VersionDeclined && v.Chore == ch.number:
 		s.declinedAtPost = c.Count("posts")
 		s.save(c)
-		task.RetireChore(c, ch.number, fmt.Sprintf("Version %d of main was declined.", v.Number))
+		task.RetireChore(c, ch.number, fmt.Sprintf("Version %d of the document main was declined.", v.Number))
 	}
 	return nil
 }

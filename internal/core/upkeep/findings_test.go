@@ -77,3 +77,23 @@ func TestAChoresOwnPostsDoNotCount(t *testing.T) {
 		chore(t, ann, "document")
 	})
 }
+
+func TestARejectedResultIsNoNews(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann, bob := team.Agent("ann", api.Writer), team.Agent("bob", api.Writer)
+		standing := func() api.List[api.Post] {
+			return Do(bob, api.PostList, api.PostListIn{Standing: true, Page: api.Page{Limit: 1}})
+		}
+		n := ann.Add("Hard")
+		for range 3 {
+			ann.Finish(n)
+			Do(bob, api.TaskReject, api.TaskRejectIn{Task: n, Reason: "No"})
+		}
+		Equal(t, []any{standing().Total, Do(bob, api.PostGet, api.PostIn{Post: 3}).Post.Rejected}, []any{int64(0), true})
+		Equal(t, bob.Next().Job, api.JobStop)
+
+		Do(ann, api.TaskDone, api.TaskDoneIn{Task: n, Post: 3})
+		bob.Send("", "It was right after all")
+		Equal(t, []int64{standing().Total, standing().Items[0].Number}, []int64{2, 3})
+	})
+}

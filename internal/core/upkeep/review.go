@@ -114,8 +114,8 @@ func startReview(c *core.Call, s *state) (*task.Task, string) {
 	var brief strings.Builder
 	var why []string
 	if s.version > s.reviewedVersion {
-		of.Version, why = s.version, append(why, "main has a new version")
-		fmt.Fprintf(&brief, "main has a new version: `doc.compare` from %d to %d.\n", s.reviewedVersion, s.version)
+		of.Version, why = s.version, append(why, "the document main has a new version")
+		fmt.Fprintf(&brief, "The document main has a new version: `doc.compare` from %d to %d.\n", s.reviewedVersion, s.version)
 	}
 	for _, g := range signals(c.Settings()) {
 		var names []string

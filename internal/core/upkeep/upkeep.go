@@ -192,7 +192,7 @@ func Counts(c *core.Call, tag string) api.TaskCounts {
 // Reminder is what to add to a stop for a caller who can decide a pending version of main.
 func Reminder(c *core.Call) string {
 	if c.Caller.Role.AtLeast(api.DocApprove.Role) && load(c).pending > 0 {
-		return "; a version of main awaits your decision: `doc.history`"
+		return "; a version of the document main awaits your decision: `doc.history`"
 	}
 	return ""
 }

@@ -144,7 +144,7 @@ func TestAnOvertakenChoreIsRetired(t *testing.T) {
 				}
 				Do(team.Owner, api.DocApprove, api.DocDecideIn{Version: other.Number})
 				Equal(t, ann.Task(doc.Number).State, api.TaskRetired)
-				Equal(t, lastNote(ann.Task(doc.Number)), "Version 1 of main was published first.")
+				Equal(t, lastNote(ann.Task(doc.Number)), "Version 1 of the document main was published first.")
 				Equal(t, ann.Told(), want)
 				Equal(t, ann.Task(waiting).Ready, true)
 				team.Advance(day)
@@ -311,7 +311,7 @@ func TestDocumentChoresAreSpacedAndWaitForPendingVersions(t *testing.T) {
 		team.Advance(time.Second)
 		noChore(t, ann)
 		Do(team.Owner, api.DocDecline, api.DocDecideIn{Version: unasked.Number})
-		Contains(t, chore(t, ann, "document").Body, "version 1 of main", "after 3,", "base 1,")
+		Contains(t, chore(t, ann, "document").Body, "version 1 of the document main", "after 3,", "base 1,")
 	})
 }
 

@@ -34,6 +34,7 @@ CREATE TABLE doc_bodies (
     space  BIGINT NOT NULL,
     name   TEXT NOT NULL,
     number BIGINT NOT NULL,
+    event  BIGINT NOT NULL, -- the one that digests it
     body   TEXT NOT NULL,
     PRIMARY KEY (space, name, number)
 );

@@ -23,3 +23,6 @@ CREATE TABLE inbox (
 CREATE INDEX inbox_by_stage ON inbox (space, handle, stage, id);
 CREATE INDEX inbox_by_post ON inbox (space, post) WHERE post > 0;
 CREATE INDEX inbox_expiring ON inbox (space, expires_at) WHERE expires_at > 0;
+-- For erasing. Few items have text of their own.
+CREATE INDEX inbox_text_by_task ON inbox (space, task) WHERE task > 0 AND text <> '';
+CREATE INDEX inbox_text_by_ask ON inbox (space, ask) WHERE ask > 0 AND text <> '';

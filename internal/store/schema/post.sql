@@ -12,8 +12,10 @@ CREATE TABLE posts (
     reply_to     BIGINT NOT NULL,
     thread       BIGINT NOT NULL,
     sameness     BIGINT NOT NULL, -- a hash by which a repeated direct message is known
+    event        BIGINT NOT NULL, -- the one that digests its words
     replaced_by  BIGINT NOT NULL DEFAULT 0,
     retracted    BIGINT NOT NULL DEFAULT 0,
+    rejected     BIGINT NOT NULL DEFAULT 0,
     hidden       BIGINT NOT NULL DEFAULT 0,
     title        TEXT NOT NULL,
     verified     TEXT NOT NULL,
@@ -61,4 +63,5 @@ CREATE TABLE conversations (
     PRIMARY KEY (space, low, high)
 ) WITHOUT ROWID;
 CREATE UNIQUE INDEX conversations_by_number ON conversations (space, number);
+CREATE INDEX conversations_by_latest ON conversations (space, archived, last_post);
 CREATE INDEX conversations_by_high ON conversations (space, high);

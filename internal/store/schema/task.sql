@@ -50,6 +50,7 @@ CREATE TABLE task_revisions (
     task     BIGINT NOT NULL,
     revision BIGINT NOT NULL,
     at       BIGINT NOT NULL,
+    event    BIGINT NOT NULL, -- the one that digests its words
     words    TEXT NOT NULL, -- all but the body
     body     TEXT NOT NULL,
     PRIMARY KEY (space, task, revision)
@@ -60,11 +61,13 @@ CREATE TABLE task_entries (
     task  BIGINT NOT NULL,
     id    BIGINT NOT NULL,
     kind  TEXT NOT NULL,
+    event BIGINT NOT NULL, -- the one that digests its text
     entry TEXT NOT NULL,
     PRIMARY KEY (space, task, id)
 );
 
--- The current revision's after, independent_of and gates, to look up backwards.
+-- The current revision's after, independent_of and gates, and the earlier posts
+-- that were named as results, to look up backwards.
 CREATE TABLE task_links (
     space  BIGINT NOT NULL,
     kind   TEXT NOT NULL,
