@@ -60,26 +60,28 @@ func TestAnApprovalReachesABlockedSessionAndOnlyAGrantLetsItProceed(t *testing.T
 
 func TestNoOtherNameInitOrEditGetsASessionPastAnApprovalOrACheck(t *testing.T) {
 	t.Parallel()
-	s := initialised(t, "sqlite")
-	agent, _ := scriptedSession(s, "eager")
-	s.AsOwner().Run("member", "add", "claude-1", "admin")
-	agent.Run("add", "Write it")
-	agent.Run("gate", "open", "Publish it", "--kind", "approval")
-	agent.Run("add", "Publish", "--gates", "1")
-	agent.Run("next")
-	agent.Run("done", "1", "Written")
+	EachDatabase(t, func(t *testing.T, db string) {
+		s := initialised(t, db)
+		agent, _ := scriptedSession(s, "eager")
+		s.AsOwner().Run("member", "add", "claude-1", "admin")
+		agent.Run("add", "Write it")
+		agent.Run("gate", "open", "Publish it", "--kind", "approval")
+		agent.Run("add", "Publish", "--gates", "1")
+		agent.Run("next")
+		agent.Run("done", "1", "Written")
 
-	agent.Run("init", "--solo")
-	for _, disguise := range []*Shell{agent, agent.As("reviewer"), agent.AsOwner()} {
-		for _, args := range [][]string{
-			{"confirm", "1"}, {"gate", "clear", "1"}, {"grant", "issue", "claude-1", "1", "Publish"}, {"task", "delete", "2", "Again"},
-			{"task", "change", "2", "--revision", "1", "--reason", "Approved", "--clear", "gates"},
-		} {
-			disguise.Fails(cli.ExitDenied, args)
+		agent.Run("init", "--solo")
+		for _, disguise := range []*Shell{agent, agent.As("reviewer"), agent.AsOwner()} {
+			for _, args := range [][]string{
+				{"confirm", "1"}, {"gate", "clear", "1"}, {"grant", "issue", "claude-1", "1", "Publish"}, {"task", "delete", "2", "Again"},
+				{"task", "change", "2", "--revision", "1", "--reason", "Approved", "--clear", "gates"},
+			} {
+				disguise.Fails(cli.ExitDenied, args)
+			}
 		}
-	}
-	Equal(t, JSON[api.TaskOut](s, "task", "get", "1").Task.State, api.TaskIsDone)
-	Equal(t, JSON[api.TaskOut](s, "task", "get", "2").Task.WaitsForGates, []int64{1})
+		Equal(t, JSON[api.TaskOut](s, "task", "get", "1").Task.State, api.TaskIsDone)
+		Equal(t, JSON[api.TaskOut](s, "task", "get", "2").Task.WaitsForGates, []int64{1})
+	})
 }
 
 func TestATerminalMustConfirmWhatTouchesAnApproval(t *testing.T) {

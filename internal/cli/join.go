@@ -23,7 +23,7 @@ func (a *app) joinCommand() *cobra.Command {
 		Use: "join LINK [NAME]", GroupID: groupSetup, Short: "Join a space by an invite link, and bind this repository to it", Args: takes(1, 2),
 		Long: "Join a space by an invite link, and bind this repository to it.\n" +
 			"A newcomer gives a NAME, and is signed in under it. Whoever is signed in to that server joins as they are.",
-		Example: "  rota join https://rota.example.com/invite/SECRET reviewer",
+		Example: "  rota join https://rota.example.com/invite/SECRET colleague",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			link := strings.TrimSpace(args[0])
 			address, _, isLink := strings.Cut(link, api.InvitePath)

@@ -189,6 +189,10 @@ func TestAForeignHostOrOriginIsRefusedEvenWithTheOwnersToken(t *testing.T) {
 		Equal(t, status(path, func(r *http.Request) { r.Host = "rebound.example" }), http.StatusForbidden)
 		Equal(t, status(path, func(r *http.Request) { r.Header.Set("Origin", "https://elsewhere.example") }), http.StatusForbidden)
 	}
+	for _, path := range []string{"/mcp", "/spaces/test"} {
+		Equal(t, status(path, func(r *http.Request) { r.Host = "rebound.example" }), http.StatusForbidden)
+		Equal(t, status(path, func(r *http.Request) { r.Header.Set("Origin", "https://elsewhere.example") }), http.StatusForbidden)
+	}
 	reader := team.WithToken(Do(team.Owner, api.TokenCreate, api.TokenCreateIn{Scopes: []string{"read"}}).Token)
 	_, err := reader.Transfer(api.ServerBackup, nil, nil)
 	IsRefusal(t, err, api.Denied)

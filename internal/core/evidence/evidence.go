@@ -33,17 +33,17 @@ func Parse(text string) (Locator, error) {
 	case "sha256":
 		l.Name, wellFormed, pinned = rest, len(rest) == 64 && isHex(rest), true
 	case "post":
-		l.Number = number(rest)
+		l.Number = Number(rest)
 		wellFormed, pinned = l.Number > 0, true
 	case "task":
-		l.Number, l.Version = number(target), number(pin)
+		l.Number, l.Version = Number(target), Number(pin)
 		wellFormed, pinned = l.Number > 0, l.Version > 0
 	case "doc":
-		l.Name, l.Version = target, number(pin)
+		l.Name, l.Version = target, Number(pin)
 		wellFormed, pinned = core.CheckName("", target) == nil, l.Version > 0
 	case "pr":
 		repo, n, _ := strings.Cut(target, "#")
-		l.Name, l.Number, l.Head = repo, number(n), pin
+		l.Name, l.Number, l.Head = repo, Number(n), pin
 		wellFormed, pinned = isRepository(repo) && l.Number > 0, IsCommit(pin)
 	case "branch", "tag", "http", "https":
 		wellFormed = true
@@ -69,7 +69,8 @@ func isRepository(s string) bool {
 	return core.CheckName("", owner) == nil && core.CheckName("", strings.TrimLeft(name, "._")) == nil
 }
 
-func number(s string) int64 {
+// Number reads the number in a locator or a link; 0 if it is none.
+func Number(s string) int64 {
 	n, err := strconv.ParseUint(s, 10, 53)
 	if err != nil {
 		return 0

@@ -172,7 +172,11 @@ func Vacate(c *core.Call, handle string) {
 		journal.Append(c, "gate.passed", subject(g.Number), journal.Facts{"owner": g.Owner})
 		tellOwner(c, g)
 	}
-	for _, g := range selectGrants(c, `revoked_at = 0 AND expires_at > ? AND ? IN (agent, issued_by) ORDER BY number`, c.Now, handle) {
+	party := "agent"
+	if m, _ := member.Find(c.Tx, handle); m.Kind == api.Person {
+		party = "issued_by"
+	}
+	for _, g := range selectGrants(c, party+` = ? AND revoked_at = 0 AND expires_at > ? ORDER BY number`, handle, c.Now) {
 		revoke(c, &g)
 	}
 }

@@ -1,8 +1,11 @@
 package gate
 
 import (
+	"cmp"
+
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/member"
 )
 
 func counter(kind api.GateKind, state api.GateState) string {
@@ -51,7 +54,7 @@ func List(c *core.Call, in *api.GateListIn) (api.List[api.Gate], error) {
 // ListGrants lists grants by number.
 func ListGrants(c *core.Call, in *api.GrantListIn) (api.List[api.Grant], error) {
 	after, err := core.AfterNumber(in.Page)
-	if err != nil {
+	if err := cmp.Or(err, member.CheckEver(c, in.To)); err != nil {
 		return api.List[api.Grant]{}, err
 	}
 	var filter string

@@ -3,13 +3,13 @@ package link
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/access"
 	"rota/internal/core/doc"
+	"rota/internal/core/evidence"
 	"rota/internal/core/member"
 	"rota/internal/core/post"
 	"rota/internal/core/space"
@@ -41,22 +41,14 @@ func Parse(text string) (l api.Link, ok bool) {
 	}
 	switch l.Kind {
 	case Post, Task:
-		l.Number = number(target)
+		l.Number = evidence.Number(target)
 		return l, l.Number > 0
 	case Doc:
 		name, version, pinned := strings.Cut(target, "@")
-		l.Name, l.Version = name, number(version)
+		l.Name, l.Version = name, evidence.Number(version)
 		return l, core.CheckName("", name) == nil && (!pinned || l.Version > 0)
 	}
 	return l, false
-}
-
-func number(text string) int64 {
-	n, err := strconv.ParseUint(text, 10, 53)
-	if err != nil {
-		return 0
-	}
-	return int64(n)
 }
 
 // Resolve looks up each distinct link among texts, and counts those past the limit.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"unicode"
@@ -95,7 +94,7 @@ func readable(c *core.Call, text string, own []string) bool {
 	text, here := unqualify(c, text)
 	kind, rest, _ := strings.Cut(text, ":")
 	kind = strings.ToLower(kind)
-	number, _ := strconv.ParseInt(rest, 10, 64)
+	number := evidence.Number(rest)
 	var err error
 	switch {
 	case !here:

@@ -3,6 +3,7 @@
 package notice
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -171,7 +172,7 @@ func On(c *core.Call, record string) []api.NoticeReceipt {
 // List lists notices by id.
 func List(c *core.Call, in *api.NoticeListIn) (api.List[api.NoticeReceipt], error) {
 	after, err := core.AfterNumber(in.Page)
-	if err != nil {
+	if err := cmp.Or(err, member.CheckEver(c, in.To)); err != nil {
 		return api.List[api.NoticeReceipt]{}, err
 	}
 	var filter string

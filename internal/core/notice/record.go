@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"rota/api"
@@ -65,7 +64,7 @@ func readTask(c *core.Call, t *task.Task) reading {
 // read reads a gate, a task, a reservation or a document's version.
 func read(c *core.Call, record string) (r reading, found bool) {
 	kind, rest, _ := strings.Cut(record, ":")
-	number, _ := strconv.ParseInt(rest, 10, 64)
+	number := evidence.Number(rest)
 	switch kind {
 	case evidence.Gate:
 		if g, err := gate.Load(c, number); err == nil {
@@ -93,8 +92,8 @@ func read(c *core.Call, record string) (r reading, found bool) {
 // owners lists the records that could own the state of some work.
 func owners(c *core.Call, work string) ([]string, error) {
 	kind, rest, _ := strings.Cut(work, ":")
-	if n, err := strconv.ParseUint(rest, 10, 53); err == nil && (kind == evidence.Gate || kind == evidence.Task || kind == kindReservation) {
-		return []string{core.Subject(kind, int64(n))}, nil
+	if n := evidence.Number(rest); n > 0 && (kind == evidence.Gate || kind == evidence.Task || kind == kindReservation) {
+		return []string{core.Subject(kind, n)}, nil
 	}
 	l, err := evidence.Parse(work)
 	if api.CodeOf(err) == api.Invalid {

@@ -116,6 +116,10 @@ func Change(c *core.Call, in *api.TaskChangeIn) (api.TaskOut, error) {
 	if difference == "" {
 		return api.TaskOut{}, api.Errorf(api.Invalid, "the change leaves task %d as it is", t.Number).WithFix("Give a field with a new value.")
 	}
+	if other := heldAmong(c, t.LastHolder, without(words.IndependentOf, t.IndependentOf)); other != 0 && (t.Holder != "" || t.Lapsed) {
+		return api.TaskOut{}, api.Errorf(api.TaskSelfCheck, "%s held task %d, and may still finish this one", t.LastHolder, other).
+			WithFix("First end its claim with `task.release`, or replace the task with `task.retire`.").With("independent_of", other)
+	}
 	if !slices.Equal(words.After, t.After) {
 		g.rewire(t, words.After)
 		if err := g.refuseLoop(t); err != nil {

@@ -95,14 +95,13 @@ func (g *graph) refuseLoop(t *Task) error {
 	}
 	names := map[int64]string{}
 	for key, n := range g.keys {
-		names[n] = strconv.Quote(key)
+		names[n] = key
 	}
 	var steps []string
 	var path []any
 	for _, n := range loop {
 		if key, ok := names[n]; ok {
-			unquoted, _ := strconv.Unquote(key)
-			steps, path = append(steps, key), append(path, unquoted)
+			steps, path = append(steps, strconv.Quote(key)), append(path, key)
 		} else {
 			steps, path = append(steps, string(api.TaskNumber(n))), append(path, n)
 		}

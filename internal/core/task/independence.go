@@ -54,13 +54,21 @@ func (t *Task) mayTake(c *core.Call, handle string) error {
 }
 
 func (t *Task) refuseDoerOf(c *core.Call, handle string, others []int64) error {
-	for _, other := range others {
-		if c.Get(`SELECT 1 FROM task_members WHERE space = ? AND task = ? AND handle = ? AND held = 1`, c.Space, other, handle).Scan() {
-			return api.Errorf(api.TaskSelfCheck, "task %d must be in other hands than task %d, which %s held", t.Number, other, handle).
-				WithFix("Leave it to someone else, and call `next`.").With("independent_of", other)
-		}
+	if other := heldAmong(c, handle, others); other != 0 {
+		return api.Errorf(api.TaskSelfCheck, "task %d must be in other hands than task %d, which %s held", t.Number, other, handle).
+			WithFix("Leave it to someone else, and call `next`.").With("independent_of", other)
 	}
 	return nil
+}
+
+// heldAmong returns one of the tasks that a member has ever held, or 0.
+func heldAmong(c *core.Call, handle string, tasks []int64) int64 {
+	for _, n := range tasks {
+		if c.Get(`SELECT 1 FROM task_members WHERE space = ? AND task = ? AND handle = ? AND held = 1`, c.Space, n, handle).Scan() {
+			return n
+		}
+	}
+	return 0
 }
 
 // mayCheck refuses a caller who cannot check the task's current result.

@@ -22,3 +22,17 @@ func TestATaskThatTwoPeoplesAgentsHeldCanStillBeChecked(t *testing.T) {
 		Equal(t, team.Owner.Confirm(n).Review, api.ReviewSameOperator)
 	})
 }
+
+func TestATaskCannotBeMadeIndependentOfItsHoldersOwnWork(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		a := team.Agent("a", api.Writer)
+		code, test := a.Add("Implement"), a.Add("Test")
+		a.Finish(code)
+		a.Take(test)
+		apart := api.TaskChangeIn{Task: test, Revision: 1, Reason: "Fresh eyes", IndependentOf: []api.TaskRef{api.TaskNumber(code)}}
+		Refused(team.Owner, api.TaskChange, apart, api.TaskSelfCheck)
+		Do(team.Owner, api.TaskRelease, api.TaskReasonIn{Task: test, Reason: "Fresh eyes"})
+		Do(team.Owner, api.TaskChange, apart)
+		Refused(a, api.Next, api.NextIn{Task: test}, api.TaskSelfCheck)
+	})
+}
