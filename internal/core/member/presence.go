@@ -26,6 +26,7 @@ type State struct {
 	Wakes     Wakes
 	session   report
 	waiters   []waiter
+	hooked    int // subscriptions that call a webhook for its mail
 }
 
 // report is what a member's session last said of itself.
@@ -60,13 +61,14 @@ func (w Wakes) Spent(c *core.Call) bool {
 
 // StateColumns of StateTables are what State.Into scans. The member is m.
 const (
-	StateColumns = `m.handle, m.role, m.seen_at, p.stopped_at, p.session, p.waiters, p.wakes`
-	StateTables  = `members m LEFT JOIN presence p ON p.space = m.space AND p.handle = m.handle`
+	StateColumns = `m.handle, m.role, m.seen_at, p.stopped_at, p.session, p.waiters, p.wakes,
+		(SELECT COUNT(*) FROM subscriptions h WHERE h.space = m.space AND h.owner = m.handle AND h.scope = 'inbox' AND h.state = 'active' AND h.failing_since = 0)`
+	StateTables = `members m LEFT JOIN presence p ON p.space = m.space AND p.handle = m.handle`
 )
 
 // Into lists where to scan StateColumns.
 func (s *State) Into() []any {
-	return []any{&s.Handle, &s.Role, &s.SeenAt, &s.StoppedAt, store.JSON(&s.session), store.JSON(&s.waiters), store.JSON(&s.Wakes)}
+	return []any{&s.Handle, &s.Role, &s.SeenAt, &s.StoppedAt, store.JSON(&s.session), store.JSON(&s.waiters), store.JSON(&s.Wakes), &s.hooked}
 }
 
 func states(c *core.Call, condition string, args ...any) []*State {
@@ -172,11 +174,14 @@ func (s *State) Availability(c *core.Call) api.Availability {
 	case s.hasSession() && s.session.Reach != "":
 		a.Reach = s.session.Reach
 	}
+	if s.hooked > 0 && slices.Contains([]api.Reach{api.ReachOnReturn, api.ReachNextCall, api.ReachNextTurn}, a.Reach) {
+		a.Reach = api.ReachWebhook
+	}
 	switch {
-	case a.Presence == api.Gone, a.Reach == api.ReachNextStep:
+	case a.Reach == api.ReachOnReturn, a.Reach == api.ReachNextStep:
 	case Paused(c):
 		a.Reach = api.ReachPaused
-	case (a.Reach == api.ReachNow || a.Reach == api.ReachRun) && (s.Wakes.Spent(c) || s.Wakes.Refused == api.ReasonWakeChain && c.Caller.Kind == api.Agent):
+	case (a.Reach == api.ReachNow || a.Reach == api.ReachRun || a.Reach == api.ReachWebhook) && (s.Wakes.Spent(c) || s.Wakes.Refused == api.ReasonWakeChain && c.Caller.Kind == api.Agent):
 		a.Reach = api.ReachNoBudget
 	}
 	return a
