@@ -47,7 +47,7 @@ type (
 		To       string      `json:"to" is:"required,max=64" doc:"an agent with one live session"`
 		Event    NoticeEvent `json:"event" is:"required,enum=GATE_CLEARED|GATE_REMAINS_BLOCKED|STATE_ADVANCED|APERTURE_CHANGED|REVIEW_READY" doc:"what the record now says"`
 		Work     string      `json:"work" is:"required,max=400" doc:"gate:N, task:N or a pinned locator"`
-		Evidence []string    `json:"evidence,omitzero" is:"max=32,each=400" doc:"locators besides the record's own"`
+		Evidence []string    `json:"evidence,omitzero" is:"or_one,max=32,each=400" doc:"one or more locators besides the record's own"`
 		Grant    int64       `json:"grant,omitzero" doc:"the grant to name; only one that covers the recipient and the gate is shown"`
 		Verify   string      `json:"verify,omitzero" is:"max=300" doc:"one line on what to verify; never an order"`
 		AskedBy

@@ -8,6 +8,7 @@
 //	min=, max= bounds of a number, characters of a string, or items of a list
 //	bytes=     most bytes of a string, in place of max
 //	each=      most characters of each string in a list
+//	or_one     a list also takes its one item bare
 //	enum=a|b   the allowed strings
 //	text       the long text that the CLI can read from a file
 //

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"rota/api"
+	"rota/internal/export"
 	"rota/internal/local"
 	. "rota/internal/rotatest"
 )
@@ -44,6 +45,8 @@ func TestErasingAVersionOrAnAttachmentLeavesNoCopy(t *testing.T) {
 		Equal(t, []bool{bytes.Contains(visible, []byte(secret)), bytes.Contains(visible, []byte(file.SHA256))}, []bool{false, false})
 		Equal(t, Do(o, api.Search, api.SearchIn{Q: secret}).Total, 0)
 		Equal(t, propose(o, "Clean", 2).State, api.VersionCurrent)
+		_, err = export.Verify(bytes.NewReader(o.Export()), export.Trust{})
+		Must(t, err)
 
 		if team.Server.Close(); team.Config.DB == "sqlite" {
 			store, err := os.ReadFile(team.Config.Home.Path(local.DatabaseFile))
