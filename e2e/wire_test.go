@@ -18,7 +18,7 @@ import (
 // answers with JSON, or through MCP with prose.
 type wire func(token, operation string, input Args) (answer string, refused bool)
 
-func overHTTP(team *Team) wire {
+func byHTTP(team *Team) wire {
 	return func(token, operation string, input Args) (string, bool) {
 		body, err := json.Marshal(input)
 		Must(team, err)
@@ -87,7 +87,7 @@ func TestTheNamesOnTheWireHoldInEveryInterface(t *testing.T) {
 	t.Parallel()
 	script, err := os.ReadFile("testdata/wire.txt")
 	Must(t, err)
-	for name, connect := range map[string]func(*Team) wire{"http": overHTTP, "cli": byFlags, "mcp": byMCP} {
+	for name, connect := range map[string]func(*Team) wire{"http": byHTTP, "cli": byFlags, "mcp": byMCP} {
 		t.Run(name, func(t *testing.T) {
 			Each(t, func(t *testing.T, team *Team) {
 				ana, ben := team.Person("ana", ""), team.Person("ben", "")
