@@ -81,3 +81,21 @@ func TestAnAttachmentIsNeverServedAsAPage(t *testing.T) {
 		Equal(t, status, http.StatusNotFound)
 	})
 }
+
+func TestAnAbandonedStreamEnds(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		waiting := func(calls string) func() bool {
+			return func() bool {
+				return strings.Contains(Do(team.Owner, api.ServerMetrics, api.None{}).Text, "rota_waiting_calls "+calls+"\n")
+			}
+		}
+		r, err := http.NewRequest(http.MethodGet, team.Server.URL+"/v1/spaces/test/events", nil)
+		Must(t, err)
+		r.Header.Set("Authorization", "Bearer "+team.Owner.Token)
+		stream, err := http.DefaultClient.Do(r)
+		Must(t, err)
+		Eventually(t, "the stream waits", waiting("1"))
+		Must(t, stream.Body.Close())
+		Eventually(t, "the stream has ended", waiting("0"))
+	})
+}
