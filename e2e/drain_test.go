@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"rota/api"
 	"rota/client"
 	. "rota/internal/rotatest"
@@ -214,7 +216,7 @@ func TestFiftyClientsTakeOneTask(t *testing.T) {
 		s.Run("add", "Wanted by all")
 		var takers []func() (refusal string)
 		for i := range 50 {
-			switch name := fmt.Sprint("agent", i); i % 3 {
+			switch name := fmt.Sprint("agent", i); i % 4 {
 			case 0:
 				takers = append(takers, func() string { return s.As(name).Try("next", "1").Stderr })
 			case 1:
@@ -222,6 +224,20 @@ func TestFiftyClientsTakeOneTask(t *testing.T) {
 				takers = append(takers, func() string {
 					if text, refused := m.Try("next", Args{"task": "#1"}); refused {
 						return text
+					}
+					return ""
+				})
+			case 2:
+				endpoint := withToken(t, goClient(s, name), JSON[api.ServerOut](s.AsOwner(), "server", "get").URL)
+				session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), &mcp.StreamableClientTransport{Endpoint: endpoint}, nil)
+				Must(t, err)
+				takers = append(takers, func() string {
+					defer func() { _ = session.Close() }()
+					switch result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "next", Arguments: Args{"task": 1}}); {
+					case err != nil:
+						return err.Error()
+					case result.IsError:
+						return result.Content[0].(*mcp.TextContent).Text
 					}
 					return ""
 				})
