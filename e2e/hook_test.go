@@ -193,3 +193,9 @@ func TestSetupAndDoctorSayWhenAClientWillIgnoreItsHooks(t *testing.T) {
 		}
 	}
 }
+
+func TestGeminiIsToldToCommitWithARotaThatItCanFind(t *testing.T) {
+	s := hookedShell(t)
+	briefing := s.With("ROTA_HOOK_TIMEOUT=1m").Fed(`{"session_id": "one", "hook_event_name": "SessionStart", "cwd": "."}`).Run("hook", "gemini")
+	Contains(t, briefing, "Commit with: "+s.Command().Path+" exec -- git commit")
+}
