@@ -157,5 +157,6 @@ func TestOnePersonsDayWithThreeVendorsAgents(t *testing.T) {
 		"Command: gemini-1, Operator\nExecutable: claude-1, Operator\nLibrary: codex-1, Operator\nStart: Operator, Operator\n")
 	Equal(t, tm.Run("cat", ".git/config", tm.Home+"/.gitconfig"), gitConfig)
 	Equal(t, len(tm.sessions()), 1)
+	Equal(t, read[api.List[api.AttentionItem]](tm, "attention").Items, nil)
 	Equal(t, strings.Count(tm.Run("rota", "doctor"), "a session last started"), 3)
 }
