@@ -110,6 +110,10 @@ type (
 	AskIn struct {
 		Ask int64 `json:"ask" is:"required" doc:"the ask's number"`
 	}
+	AskGetIn struct {
+		Ask int64 `json:"ask" is:"required" doc:"the ask's number"`
+		Reading
+	}
 	AskBodyIn struct {
 		AskIn
 		PostWords
@@ -143,6 +147,7 @@ type (
 		Ask        Ask         `json:"ask"`
 		Thread     *Thread     `json:"thread"`
 		Recipients []Recipient `json:"recipients,omitempty"`
+		Shortened  bool        `json:"shortened,omitzero"` // text was cut to fit the budget
 	}
 )
 
@@ -152,7 +157,7 @@ var (
 		Name: "ask.open", Verb: "ask", Tool: "ask", Summary: "Ask a member one question. It owes you an answer until the ask expires.",
 		Write: true, Role: Writer, Args: []string{"to", "question"}, Example: `reviewer "Is the lock order in store.go:88 safe?" --fallback "Keep one lock"`,
 	})
-	AskGet = declare[AskIn, AskOut](Spec{
+	AskGet = declare[AskGetIn, AskOut](Spec{
 		Name: "ask.get", Summary: "Show an ask and whether its thread is settled.", Role: Reader, Args: []string{"ask"}, Example: "3",
 	})
 	AskList = declare[AskListIn, List[Ask]](Spec{

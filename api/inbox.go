@@ -91,6 +91,7 @@ const (
 type (
 	InboxListIn struct {
 		Page
+		Reading
 		Wait Duration `json:"wait,omitzero" is:"max=24h" doc:"block this long for undelivered mail"`
 	}
 	InboxReadIn struct {

@@ -125,14 +125,19 @@ type (
 	PostIn struct {
 		Post int64 `json:"post" is:"required" doc:"the post's number"`
 	}
+	PostGetIn struct {
+		Post int64 `json:"post" is:"required" doc:"the post's number"`
+		Reading
+	}
 	PostReasonIn struct {
 		PostIn
 		Reason string `json:"reason,omitzero" doc:"why"`
 	}
 	PostOut struct {
-		Post     Post      `json:"post"`
-		Receipts []Receipt `json:"receipts"`
-		Thread   *Thread   `json:"thread,omitzero"` // if it has items
+		Post      Post      `json:"post"`
+		Receipts  []Receipt `json:"receipts"`
+		Thread    *Thread   `json:"thread,omitzero"`    // if it has items
+		Shortened bool      `json:"shortened,omitzero"` // text was cut to fit the budget
 	}
 	PostListIn struct {
 		Channel      string   `json:"channel,omitzero" is:"max=65" doc:"only this channel"`
@@ -192,7 +197,7 @@ var (
 		Name: "post.send", Verb: "send", Tool: "send", Summary: "Post to a member, a channel or a task's thread. The whole space can read it.",
 		Write: true, Role: Writer, Who: Posters, Args: []string{"to", "body"}, Example: `builder "The schema changed: see db/schema.sql:40"`,
 	})
-	PostGet = declare[PostIn, PostOut](Spec{
+	PostGet = declare[PostGetIn, PostOut](Spec{
 		Name: "post.get", Summary: "Show a post and its receipts.", Role: Reader, Args: []string{"post"}, Example: "40",
 	})
 	PostList = declare[PostListIn, List[Post]](Spec{

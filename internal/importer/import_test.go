@@ -57,7 +57,7 @@ func TestABeadsExportKeepsItsTextAndItsOrder(t *testing.T) {
 		Equal(t, schema.Notes[1].Text, "agent-2 wrote:\nLooks right")
 		Equal(t, tasks["s-later"].DeferredUntil, time.Date(2031, 1, 1, 0, 0, 0, 0, time.UTC))
 		Equal(t, Do(team.Owner, api.Search, api.SearchIn{Q: "s-epic.1"}).Items[0].Number, schema.Number)
-		Equal(t, Do(team.Owner, api.PostGet, api.PostIn{Post: 1}).Post.Body, "Run the linter first")
+		Equal(t, Do(team.Owner, api.PostGet, api.PostGetIn{Post: 1}).Post.Body, "Run the linter first")
 	})
 }
 

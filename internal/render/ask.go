@@ -32,6 +32,7 @@ func init() {
 		t.Quote("Asked", api.Quote{Byline: a.Byline, Text: a.Question})
 		t.brief(a.AskBrief)
 		t.Quote(naming("Latest, post", a.LastPost), a.Latest)
+		t.shortened(out.Shortened)
 		for _, part := range [][2]string{{"Before", a.Before}, {"After", a.After}, {"Changed", a.Changed}, {"Checked", a.Checked}} {
 			t.Quote(part[0], api.Quote{Byline: a.Byline, Text: part[1]})
 		}

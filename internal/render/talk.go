@@ -19,6 +19,7 @@ func init() {
 	}
 	show(api.PostGet, func(t *Text, out api.PostOut) {
 		t.posts(out.Post)
+		t.shortened(out.Shortened)
 		t.receipts(out.Receipts)
 		t.thread(out.Thread)
 	})
@@ -96,6 +97,8 @@ func ReachWords(reach api.Reach) string {
 		return "it is being woken"
 	case api.ReachRun:
 		return "its runner starts a run"
+	case api.ReachWebhook:
+		return "its webhook is called"
 	case api.ReachNextStep:
 		return "it gets this at its next step"
 	case api.ReachTurnEnd:

@@ -85,9 +85,11 @@ func replacePost(c *core.Call, in *api.PostReplaceIn) (api.PostSendOut, error) {
 	return withThread(c, out, err)
 }
 
-func getPost(c *core.Call, in *api.PostIn) (api.PostOut, error) {
+func getPost(c *core.Call, in *api.PostGetIn) (api.PostOut, error) {
 	p, err := post.Load(c, in.Post)
-	return viewPost(c, p, err)
+	out, err := viewPost(c, p, err)
+	out.Shortened = core.Abridge(in.Reading, &out.Post.Title, &out.Post.Body)
+	return out, err
 }
 
 func viewPost(c *core.Call, p api.Post, err error) (api.PostOut, error) {

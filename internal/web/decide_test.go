@@ -56,7 +56,7 @@ func TestAPersonDecidesAndAgentsSeeItAtOnce(t *testing.T) {
 		Do(builder, api.AskOpen, api.AskOpenIn{To: team.Owner.Handle, Question: "Which table is next?"})
 		b.act("#decisions", "Answer", "body", "None")
 		b.sees("main", "Nothing needs a decision")
-		Equal(t, Do(builder, api.AskGet, api.AskIn{Ask: 1}).Ask.Latest.Text, "None")
+		Equal(t, Do(builder, api.AskGet, api.AskGetIn{Ask: 1}).Ask.Latest.Text, "None")
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 func init() {
 	pages[inSpace+"/posts/{post}"] = threadPage
 	pages[inSpace+"/asks/{ask}"] = func(v *visit) page {
-		return page{Redirect: v.at("posts", peek(v, api.AskGet, api.AskIn{Ask: v.number("ask")}).Ask.Post)}
+		return page{Redirect: v.at("posts", peek(v, api.AskGet, api.AskGetIn{Ask: v.number("ask")}).Ask.Post)}
 	}
 }
 
@@ -73,7 +73,7 @@ func (p *postView) findAsks(v *visit) {
 		if item.Ask == 0 {
 			continue
 		}
-		if ask := peek(v, api.AskGet, api.AskIn{Ask: item.Ask}).Ask; ask.Post == p.Number {
+		if ask := peek(v, api.AskGet, api.AskGetIn{Ask: item.Ask}).Ask; ask.Post == p.Number {
 			p.Asks = append(p.Asks, ask)
 		}
 	}
@@ -107,7 +107,7 @@ func transcriptOf(v *visit, in api.PostListIn) transcript {
 }
 
 func threadPage(v *visit) page {
-	opened := ask(v, api.PostGet, api.PostIn{Post: v.number("post")})
+	opened := ask(v, api.PostGet, api.PostGetIn{Post: v.number("post")})
 	p := page{Template: "thread", Title: "Thread", Section: "messages"}
 	if opened.Post.Channel != "" {
 		p.Section = "#" + opened.Post.Channel

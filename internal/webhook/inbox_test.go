@@ -41,7 +41,7 @@ func TestAnInboxSubscriptionHearsOnlyItsOwnersNewMail(t *testing.T) {
 		Equal(t, s.mail(d), []string{"For ann"})
 		Equal(t, s.attempts().Total, 1)
 		// The receiver's 2xx is no receipt.
-		Equal(t, Do(bob, api.PostGet, api.PostIn{Post: post.Number}).Receipts[0].State, api.Stored)
+		Equal(t, Do(bob, api.PostGet, api.PostGetIn{Post: post.Number}).Receipts[0].State, api.Stored)
 	})
 }
 

@@ -131,12 +131,14 @@ func (a *record) answer(c *core.Call, recipients []api.Recipient) api.AskOut {
 }
 
 // Get shows an ask.
-func Get(c *core.Call, in *api.AskIn) (api.AskOut, error) {
+func Get(c *core.Call, in *api.AskGetIn) (api.AskOut, error) {
 	a, err := load(c, in.Ask)
 	if err != nil {
 		return api.AskOut{}, err
 	}
-	return a.answer(c, nil), nil
+	out := a.answer(c, nil)
+	out.Shortened = core.Abridge(in.Reading, &out.Ask.Question, &out.Ask.Latest.Text)
+	return out, nil
 }
 
 // List lists asks by number.

@@ -21,7 +21,7 @@ func closing(ask int64, outcome string) api.AskCloseIn {
 }
 
 func state(m *Member, ask int64) api.AskState {
-	return Do(m, api.AskGet, api.AskIn{Ask: ask}).Ask.State
+	return Do(m, api.AskGet, api.AskGetIn{Ask: ask}).Ask.State
 }
 
 func TestTwoRounds(t *testing.T) {
@@ -130,7 +130,7 @@ func TestAThreadSettlesByTheStateOfItsItems(t *testing.T) {
 		// A correction carries the items on.
 		Do(ann, api.PostReplace, api.PostReplaceIn{PostIn: api.PostIn{Post: 1}, PostWords: Words("Over to you, on the new branch")})
 		Equal(t, bob.Told(), []api.Reason{api.ReasonHandoff})
-		Equal(t, Do(ann, api.AskGet, api.AskIn{Ask: 2}).Ask.Question, "Load test")
+		Equal(t, Do(ann, api.AskGet, api.AskGetIn{Ask: 2}).Ask.Question, "Load test")
 
 		Equal(t, Do(bob, api.AskAnswer, saying(1, "They pass")).Thread.Settled, false)
 		Equal(t, bob.Reply(2, "Talk settles nothing").Thread.Settled, false)
@@ -140,7 +140,7 @@ func TestAThreadSettlesByTheStateOfItsItems(t *testing.T) {
 		block.On = "cy"
 		Equal(t, Do(bob, api.AskBlock, block).Thread.Settled, true)
 		signed := Do(cy, api.AskAnswer, saying(3, "Signed")).Ask.LastPost
-		Equal(t, Do(cy, api.PostGet, api.PostIn{Post: signed}).Post.To, "ann")
+		Equal(t, Do(cy, api.PostGet, api.PostGetIn{Post: signed}).Post.To, "ann")
 	})
 }
 

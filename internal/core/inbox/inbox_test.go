@@ -34,7 +34,7 @@ func mailLine(t *testing.T, m *Member) int64 {
 func TestReceiptsKeepTheFourFactsApart(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		ann, bob := pair(team)
-		receipt := func(post int64) api.Receipt { return Do(ann, api.PostGet, api.PostIn{Post: post}).Receipts[0] }
+		receipt := func(post int64) api.Receipt { return Do(ann, api.PostGet, api.PostGetIn{Post: post}).Receipts[0] }
 		step := func() time.Time { team.Advance(time.Second); return team.Now() }
 		want := api.Receipt{Post: ann.Send("bob", "One").Post.Number, To: "bob", State: api.Stored, StoredAt: team.Now()}
 

@@ -74,19 +74,20 @@ func List(c *core.Call, in *api.InboxListIn) (api.List[api.InboxItem], error) {
 	if room := in.Size() + 1 - len(entries); shown > 0 && room > 0 {
 		entries = append(entries, load(c, `i.handle = ? AND i.stage = 2 AND i.id > ? ORDER BY i.id LIMIT ?`, c.Me(), at.delivered, room)...)
 	}
-	for _, e := range entries[:min(len(entries), in.Size())] {
+	page := core.AbridgePage(in.Page, in.Reading, entries, func(e *entry) []*string { return []*string{&e.Title, &e.Text} })
+	for _, e := range entries[:min(len(entries), page.Size())] {
 		if e.stage == delivered {
 			at.delivered = e.ID
 		} else {
 			at.undelivered = e.ID
 		}
 	}
-	if len(entries) <= in.Size() {
+	if len(entries) <= page.Size() {
 		// All has been listed, so what is delivered later need not come again.
 		end := max(at.undelivered, at.delivered)
 		at = position{end, end}
 	}
-	list := core.PageOf(in.Page, itemsOf(entries), unseen+shown, func(api.InboxItem) string { return "" })
+	list := core.PageOf(page, itemsOf(entries), unseen+shown, func(api.InboxItem) string { return "" })
 	list.Cursor = api.OrNull(at.String())
 	return list, nil
 }

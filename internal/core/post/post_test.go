@@ -23,7 +23,7 @@ func listed(m *Member, in api.PostListIn) (numbers []int64, total int64) {
 	return numbers, list.Total
 }
 
-func get(m *Member, n int64) api.PostOut { return Do(m, api.PostGet, api.PostIn{Post: n}) }
+func get(m *Member, n int64) api.PostOut { return Do(m, api.PostGet, api.PostGetIn{Post: n}) }
 
 func TestDirectMessages(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {

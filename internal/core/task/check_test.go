@@ -132,7 +132,7 @@ func TestAResultNeedsWordsAndPinnedEvidence(t *testing.T) {
 		Equal(t, team.Events(), before)
 
 		result := Do(a, api.TaskDone, api.TaskDoneIn{Task: 1, Result: "Done", Evidence: []string{"pr:acme/shop#4@0a1b2c3"}, Assumed: []string{"UTF-8"}}).Task.Result
-		Equal(t, Do(a, api.PostGet, api.PostIn{Post: result.Post}).Post.Assumed, []string{"UTF-8"})
+		Equal(t, Do(a, api.PostGet, api.PostGetIn{Post: result.Post}).Post.Assumed, []string{"UTF-8"})
 
 		a.Take(a.Add("Same result"))
 		Equal(t, Do(a, api.TaskDone, api.TaskDoneIn{Task: 2, Post: result.Post}).Task.Result.Text, "Done")

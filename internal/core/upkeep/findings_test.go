@@ -25,7 +25,7 @@ func TestAFindingIsFlaggedWhenASourceFalls(t *testing.T) {
 
 		Do(ann, api.PostRetract, api.PostReasonIn{PostIn: api.PostIn{Post: retracted}})
 		Do(ann, api.PostReplace, api.PostReplaceIn{PostIn: api.PostIn{Post: replaced}, PostWords: api.PostWords{Body: "Otherwise"}})
-		Equal(t, Do(bob, api.PostGet, api.PostIn{Post: finding.Number}).Post.StaleSources, []int64{retracted, replaced})
+		Equal(t, Do(bob, api.PostGet, api.PostGetIn{Post: finding.Number}).Post.StaleSources, []int64{retracted, replaced})
 		headlines := api.PostListIn{Kind: api.PostFinding, Reading: api.Reading{Detail: api.Headlines}}
 		Equal(t, Do(bob, api.PostList, headlines).Items[0].StaleSources, []int64{retracted, replaced})
 	})

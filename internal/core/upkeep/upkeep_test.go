@@ -92,7 +92,7 @@ func TestADocumentRoundCausesOneReviewAndNoMore(t *testing.T) {
 
 		decided := decide(cora, review)
 		Equal(t, decided.State, api.TaskAccepted)
-		Equal(t, Do(cora, api.PostGet, api.PostIn{Post: decided.Result.Post}).Post.Kind, api.PostDecision)
+		Equal(t, Do(cora, api.PostGet, api.PostGetIn{Post: decided.Result.Post}).Post.Kind, api.PostDecision)
 		team.Advance(30 * day)
 		noChore(t, ann, bob, cora)
 	})
