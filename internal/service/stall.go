@@ -13,6 +13,7 @@ import (
 	"rota/internal/core/inbox"
 	"rota/internal/core/journal"
 	"rota/internal/core/member"
+	"rota/internal/core/next"
 	"rota/internal/core/task"
 )
 
@@ -24,24 +25,28 @@ func init() {
 }
 
 // stalls lists the work that someone could act on and that has not moved for
-// stall_after, and says when more may stall.
-func stalls(c *core.Call) (stalled []api.AttentionItem, next time.Time) {
+// stall_after, or cannot, and says when more may stall.
+func stalls(c *core.Call) (stalled []api.AttentionItem, soonest time.Time) {
 	var expected []api.AttentionItem
 	for _, a := range ask.Expected(c, attentionCap) {
 		expected = append(expected, stalledAsk(a))
 	}
+	var doers []string
 	for _, t := range task.Expected(c, attentionCap) {
-		expected = append(expected, stalledTask(t))
-	}
-	for _, item := range expected {
-		switch at := item.Since.Add(c.Settings().StallAfter.Std()); {
-		case !at.After(c.Now):
-			stalled = append(stalled, item)
-		case next.IsZero() || at.Before(next):
-			next = at
+		if expected = append(expected, stalledTask(t)); t.State == api.TaskIsDone {
+			doers = append(doers, t.Member)
 		}
 	}
-	return stalled, next
+	deserted := next.Deserted(c, doers)
+	for _, item := range expected {
+		switch at := item.Since.Add(c.Settings().StallAfter.Std()); {
+		case !at.After(c.Now), item.Kind == api.StalledCheck && deserted[item.Member]:
+			stalled = append(stalled, item)
+		case soonest.IsZero() || at.Before(soonest):
+			soonest = at
+		}
+	}
+	return stalled, soonest
 }
 
 func stalledAsk(a api.Ask) api.AttentionItem {
@@ -64,7 +69,7 @@ func stalledTask(t task.Unmoved) api.AttentionItem {
 	switch t.State {
 	case api.TaskIsDone:
 		item.Kind, item.What = api.StalledCheck, fmt.Sprintf("nobody has checked %s's result of task %d", t.Member, t.Number)
-		item.Alternative = "Start another agent, which `next` gives the check, or check it yourself with `task.confirm` or `task.reject`."
+		item.Alternative = "Check it yourself: `task.get`, then `task.confirm` or `task.reject`. Or start another agent, which `next` gives the check."
 	case api.TaskOpen:
 		item.What = fmt.Sprintf("%s has not taken task %d, which is assigned to it", t.Member, t.Number)
 		item.Alternative = "Assign it to another member, or to nobody, with `task.change`."
@@ -84,7 +89,7 @@ func reportStalls(c *core.Call) {
 		row.Scan(&subject, &since)
 		told[subject] = since
 	}
-	stalled, next := stalls(c)
+	stalled, soonest := stalls(c)
 	for _, item := range stalled {
 		subject := core.Subject("task", item.Task)
 		if item.Kind == api.StalledAsk {
@@ -100,7 +105,7 @@ func reportStalls(c *core.Call) {
 	for subject := range told {
 		c.Exec(`DELETE FROM stalls WHERE space = ? AND subject = ?`, c.Space, subject)
 	}
-	c.DueBy(next)
+	c.DueBy(soonest)
 }
 
 // unreadShownFor this long: most agents that are gone never come back for their mail.

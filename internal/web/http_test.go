@@ -137,6 +137,13 @@ func TestAPrivateSpaceLooksAbsentToAnOutsider(t *testing.T) {
 	})
 }
 
+func TestASignedInOutsiderReadsAPublicSpace(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		Do(team.Owner, api.SpaceChange, api.SpaceChangeIn{Visibility: api.Public, JoinPolicy: api.JoinByRequest})
+		Contains(t, newVisitor(t, team, team.Person("outsider", "")).get(space+"/members").Body, "Ask to join")
+	})
+}
+
 func TestEveryLinkLeadsSomewhereAndEveryPageHasATwin(t *testing.T) {
 	t.Parallel()
 	EachDatabase(t, func(t *testing.T, db string) {

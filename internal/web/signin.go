@@ -11,8 +11,6 @@ import (
 	"rota/internal/httpapi"
 )
 
-const signedInFor = 30 * 24 * time.Hour
-
 // SignInURL is the link that spends a code.
 func SignInURL(address, code string) string { return address + "/signin?code=" + code }
 
@@ -57,7 +55,7 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) {
 		v.writePage(page{})
 		return
 	}
-	s.setCookie(w, out.Token, signedInFor)
+	s.setCookie(w, out.Token, api.BrowserTokenLifetime)
 	start := "/spaces"
 	if space := v.query("space"); core.CheckName("space", space) == nil {
 		start = address("spaces", space)

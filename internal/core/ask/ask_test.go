@@ -192,6 +192,18 @@ func TestOnlyMembersRecentMailToAGoneAgentNeedsAttention(t *testing.T) {
 	})
 }
 
+func TestALoneAgentsResultNeedsAttentionAtOnce(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		ann := team.Agent("ann", api.Writer)
+		ann.Finish(ann.Add("Done alone"))
+		Equal(t, team.Attention(), nil)
+		Equal(t, ann.Next().Job, api.JobStop)
+		Equal(t, team.Attention(), []api.AttentionKind{api.StalledCheck})
+		Do(team.Agent("bob", api.Writer), api.Status, api.None{})
+		Equal(t, team.Attention(), nil)
+	})
+}
+
 func TestAnIdleAssigneeIsOneStall(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		ann, bob := pair(team)
