@@ -68,7 +68,7 @@ func TestAPostTakesFiles(t *testing.T) {
 		b.click("#composer button", "Send")
 		b.sees(".post", "See the log")
 		b.sees("#composer", "Attach")
-		p := Do(team.Owner, api.PostGet, api.PostIn{Post: 1}).Post
+		p := Do(team.Owner, api.PostGet, api.PostGetIn{Post: 1}).Post
 		Equal(t, []any{p.Body, len(p.Attachments)}, []any{"It failed.\nSee the log", 1})
 		Equal(t, Do(team.Owner, api.AttachmentGet, api.AttachmentIn{SHA256: p.Attachments[0]}).Attachment.Content, content)
 	})

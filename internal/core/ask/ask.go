@@ -3,6 +3,7 @@
 package ask
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/journal"
+	"rota/internal/core/member"
 	"rota/internal/core/post"
 	"rota/internal/core/tally"
 	"rota/internal/store"
@@ -144,7 +146,7 @@ func Get(c *core.Call, in *api.AskGetIn) (api.AskOut, error) {
 // List lists asks by number.
 func List(c *core.Call, in *api.AskListIn) (api.List[api.Ask], error) {
 	after, err := core.AfterNumber(in.Page)
-	if err != nil {
+	if err := cmp.Or(err, member.CheckEver(c, post.Handle(in.To)), member.CheckEver(c, post.Handle(in.From))); err != nil {
 		return api.List[api.Ask]{}, err
 	}
 	var where strings.Builder

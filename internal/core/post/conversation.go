@@ -94,7 +94,7 @@ func Conversations(c *core.Call, in *api.ConversationListIn) (api.List[api.Conve
 	var total int64
 	switch who := Handle(in.Participant); {
 	case who != "":
-		if err := everMember(c, who); err != nil {
+		if err := member.CheckEver(c, who); err != nil {
 			return api.List[api.Conversation]{}, err
 		}
 		// The sum keeps the planner off the index of all pairs.

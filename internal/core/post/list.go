@@ -61,7 +61,7 @@ func filterOf(c *core.Call, in *api.PostListIn) (all filter, err error) {
 	}
 	switch {
 	case who != "":
-		if err := everMember(c, who); err != nil {
+		if err := member.CheckEver(c, who); err != nil {
 			return nil, err
 		}
 		counted(inConversations(`low = ?`, who)+inConversations(`high = ?`, who), `recipient <> '' AND ? IN (author, recipient)`, who)
@@ -93,15 +93,6 @@ func filterOf(c *core.Call, in *api.PostListIn) (all filter, err error) {
 	}
 	slices.SortStableFunc(all, func(a, b condition) int { return cmp.Compare(a.reach, b.reach) })
 	return all, nil
-}
-
-// everMember refuses a mistyped handle. What a former member wrote can still be listed.
-func everMember(c *core.Call, handle string) error {
-	if _, ever := member.Find(c.Tx, handle); ever {
-		return nil
-	}
-	_, err := member.Get(c, handle)
-	return err
 }
 
 func (f filter) walks() []string {
@@ -166,6 +157,11 @@ func List(c *core.Call, in *api.PostListIn) (api.List[api.Post], error) {
 		return api.List[api.Post]{}, err
 	}
 	numbers := f.numbers(c, in.Order == "newest" || in.Order == "" && (in.Direct || in.Participant != ""), after, in.Size()+1)
+	if len(numbers) == 0 && after == 0 { // only now, since an outsider can post in an open space
+		if err := member.CheckEver(c, Handle(in.Author)); err != nil {
+			return api.List[api.Post]{}, err
+		}
+	}
 	posts, found := make([]api.Post, len(numbers)), LoadAll(c, numbers)
 	for i, n := range numbers {
 		posts[i] = found[n]

@@ -59,3 +59,15 @@ func TestAnyMixtureOfFiltersListsWhatMeetsThemAll(t *testing.T) {
 		}
 	})
 }
+
+func TestAListRefusesAMistypedHandle(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		team.Agent("builder", api.Writer)
+		for operation, fields := range map[string][]string{"post.list": {"author", "participant"}, "ask.list": {"to", "from"}, "task.list": {"holder"}} {
+			for _, field := range fields {
+				_, err := team.Owner.Raw(operation, Args{field: "biulder"})
+				Contains(t, IsRefusal(t, err, api.NotFound).Message, "builder")
+			}
+		}
+	})
+}

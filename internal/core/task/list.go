@@ -1,18 +1,20 @@
 package task
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"rota/api"
 	"rota/internal/core"
+	"rota/internal/core/member"
 	"rota/internal/store"
 )
 
 // List lists tasks by number.
 func List(c *core.Call, in *api.TaskListIn) (api.List[api.Task], error) {
 	after, err := core.AfterNumber(in.Page)
-	if err != nil {
+	if err := cmp.Or(err, member.CheckEver(c, in.Holder)); err != nil {
 		return api.List[api.Task]{}, err
 	}
 	find := listFiled

@@ -89,7 +89,7 @@ func TestARejectedResultIsNoNews(t *testing.T) {
 			ann.Finish(n)
 			Do(bob, api.TaskReject, api.TaskRejectIn{Task: n, Reason: "No"})
 		}
-		Equal(t, []any{standing().Total, Do(bob, api.PostGet, api.PostIn{Post: 3}).Post.Rejected}, []any{int64(0), true})
+		Equal(t, []any{standing().Total, Do(bob, api.PostGet, api.PostGetIn{Post: 3}).Post.Rejected}, []any{int64(0), true})
 		Equal(t, bob.Next().Job, api.JobStop)
 
 		Do(ann, api.TaskDone, api.TaskDoneIn{Task: n, Post: 3})
