@@ -44,7 +44,7 @@ func attention(c *core.Call, in *api.Page) (out api.AttentionOut, err error) {
 	}
 	slices.SortStableFunc(items, func(a, b api.AttentionItem) int { return a.Since.Compare(b.Since) })
 	decisions := slices.DeleteFunc(slices.Clone(items), func(item api.AttentionItem) bool { return !item.Kind.Decision() })
-	items = append(decisions, slices.DeleteFunc(items, func(item api.AttentionItem) bool { return item.Kind.Decision() })...)
+	items = slices.Concat(decisions, slices.DeleteFunc(items, func(item api.AttentionItem) bool { return item.Kind.Decision() }))
 	rest := items[min(int(skip), len(items)):]
 	out.List = core.PageOf(*in, rest, int64(len(items)), func(api.AttentionItem) string { return core.NumberCursor(skip + int64(min(len(rest), in.Size()))) })
 	out.TotalCapped, out.Decisions, out.Paused = capped, int64(len(decisions)), member.Paused(c)
