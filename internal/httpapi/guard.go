@@ -9,6 +9,9 @@ import (
 	"rota/api"
 )
 
+// A node remembers its callers by their credentials, strangers too.
+const longestCredentials = 2 << 10
+
 // Guard refuses requests that a web page elsewhere could have caused: those
 // with a foreign Origin, and those under a host name that may have been rebound
 // to this address. public is the server's outside address, or nil.
@@ -33,6 +36,10 @@ func Guard(next http.Handler, public *url.URL, loopbackOnly bool) http.Handler {
 				Refuse(w, api.Errorf(api.Denied, "requests from the origin %.100q are refused", origin).WithFix("Call from the server's own pages, or from outside a browser."))
 				return
 			}
+		}
+		if c := Credentials(r.Header); len(c.Token)+len(c.As)+len(c.Session)+len(c.Machine) > longestCredentials {
+			Refuse(w, api.Errorf(api.TooLarge, "the headers that name the caller hold over %d bytes", longestCredentials).WithFix("Check the token and the name."))
+			return
 		}
 		next.ServeHTTP(w, r)
 	})

@@ -57,6 +57,7 @@ func TestNoTokenOrAForeignHostOrOriginIsRefused(t *testing.T) {
 	expect(team, 403, "DENIED", "GET", list, "", "Host", "rebound.example")
 	expect(team, 403, "DENIED", "POST", "/v1/task.add", `{"space":"test","title":"T"}`, "Origin", "https://other.example")
 	expect(team, 403, "DENIED", "GET", list, "", "Origin", "null")
+	expect(team, 413, "TOO_LARGE", "GET", list, "", "Authorization", "", api.HeaderMachine, strings.Repeat("x", 4000))
 	expect(team, 200, "ok", "GET", "/healthz", "", "Authorization", "")
 	expect(team, 200, `rota_calls_total{operation="task.list",outcome="OK"} 2`, "GET", "/metrics", "")
 	expect(team, 403, "DENIED", "GET", "/metrics", "", "Authorization", "Bearer "+team.Agent("a", api.Admin).Token)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 
+	"rota/api"
 	"rota/internal/dispatch"
 	"rota/internal/httpapi"
 	"rota/internal/local"
@@ -149,7 +150,7 @@ func (s *Server) background(work func(context.Context)) {
 }
 
 func (s *Server) serve(handler http.Handler, listeners ...net.Listener) {
-	web := &http.Server{Handler: httpapi.Pace(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	web := &http.Server{Handler: httpapi.Pace(handler), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: api.SmallRequest}
 	for _, l := range listeners {
 		if l == nil {
 			continue

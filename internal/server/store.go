@@ -11,14 +11,15 @@ import (
 	"rota/api"
 	"rota/internal/core"
 	"rota/internal/core/identity"
+	"rota/internal/core/signing"
 	"rota/internal/local"
 	"rota/internal/store"
 )
 
 const sqlite = "sqlite"
 
-// openStore opens the database and makes sure that it has an owner. The home's
-// own server remembers its database, so that a command never starts a second one.
+// openStore opens the database and makes sure that it has a key and an owner. The
+// home's own server remembers its database, so that a command never starts a second one.
 func (s *Server) openStore(ctx context.Context, ownsHome bool) (err error) {
 	home := s.config.Home
 	source := cmp.Or(s.config.DB, home.Read(local.DatabaseURLFile), sqlite)
@@ -44,6 +45,7 @@ func (s *Server) openStore(ctx context.Context, ownsHome bool) (err error) {
 	}
 	stored, issued := home.Read(local.OwnerTokenFile), ""
 	err = s.store.Write(ctx, store.ServerWide, func(tx *store.Tx) error {
+		signing.Ensure(tx)
 		issued = identity.EnsureOwner(tx, ownerHandle(), stored)
 		return nil
 	})
