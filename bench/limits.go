@@ -28,18 +28,18 @@ func measureLimits() {
 	for _, db := range []string{"SQLite", "PostgreSQL"} {
 		for _, job := range sizedJobs {
 			var costs [2]cost
-			for i, size := range []int{job.size / 10, job.size} {
+			for i, parts := range []int{10, 1} {
 				source := "sqlite"
 				if databases++; db != "SQLite" {
 					check(cluster.Exec(fmt.Sprint("CREATE DATABASE sized", databases)))
 					source = cluster.URL(fmt.Sprint("sized", databases))
 				}
-				costs[i] = job.cost(source, size)
+				costs[i] = job.cost(source, parts)
 			}
 			growth(fmt.Sprintf(job.name+", %s", job.size, db), costs[0], costs[1])
 		}
 	}
-	growth(fmt.Sprintf("Verifying %d tasks", exportedTasks), verifying(exportedTasks/10), verifying(exportedTasks))
+	growth(fmt.Sprintf("Verifying %d tasks", exportedTasks), verifying(10), verifying(1))
 }
 
 const exportedTasks = 20_000
@@ -57,34 +57,40 @@ type cost struct {
 
 func (c cost) String() string { return fmt.Sprintf("%s, %.0f MB", millis(c.time), c.megabytes) }
 
-func (job sizedJob) cost(db string, size int) cost {
+func (job sizedJob) cost(db string, parts int) cost {
 	s := newSite(db)
 	defer s.close()
-	work := job.prepare(s, size)
+	work := job.prepare(s, job.size/parts)
 	const resetPeak = "5"
 	check(os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", s.pid), []byte(resetPeak), 0))
-	return cost{best(work), s.megabytes("VmHWM")}
+	return cost{best(parts, work), s.megabytes("VmHWM")}
 }
 
-func best(work func(repeat int)) time.Duration {
+// best is the time of one part. Each timing covers as many parts as make the whole
+// job, so that both sizes meet as much garbage collection and noise.
+func best(parts int, work func(repeat int)) time.Duration {
 	var timings samples
 	for started := time.Now(); len(timings) < 2 || len(timings) < 15 && time.Since(started) < time.Second; {
-		timings.time(func() { work(len(timings)) })
+		timings.time(func() {
+			for i := range parts {
+				work(len(timings)*parts + i)
+			}
+		})
 	}
-	return timings.quantile(0)
+	return timings.quantile(0) / time.Duration(parts)
 }
 
 // verifying needs no server. Its memory is read before its input is closed.
-func verifying(tasks int) cost {
+func verifying(parts int) cost {
 	s := newSite("sqlite")
 	defer s.close()
-	file, verify := exported(s, tasks), s.command(binary("rota"), "verify", "-")
+	file, verify := exported(s, exportedTasks/parts), s.command(binary("rota"), "verify", "-")
 	stdin := must(verify.StdinPipe())
 	check(verify.Start())
 	must(stdin.Write(must(os.ReadFile(file))))
 	peak := (&site{pid: verify.Process.Pid}).megabytes("VmHWM")
 	check(errors.Join(stdin.Close(), verify.Wait()))
-	return cost{best(func(int) { s.rota("verify", file) }), peak}
+	return cost{best(parts, func(int) { s.rota("verify", file) }), peak}
 }
 
 // lines is text of a size in bytes.
