@@ -4,9 +4,8 @@ import (
 	"context"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"rota/api"
+	"rota/client"
 	"rota/internal/bridge"
 )
 
@@ -21,11 +20,11 @@ func FuzzToolArguments(f *testing.F) {
 			f.Add(uint8(i), []byte(seed))
 		}
 	}
-	called := func(context.Context, *mcp.CallToolRequest) (*bridge.Bridge, error) {
-		return nil, api.Errorf(api.Unavailable, "this is as far as it goes")
-	}
+	b := &bridge.Bridge{Client: &client.Client{Transport: func(context.Context, api.Request) (api.Reply, error) {
+		return api.Reply{}, api.Errorf(api.Denied, "this is as far as it goes")
+	}}}
 	f.Fuzz(func(t *testing.T, tool uint8, arguments []byte) {
-		_, err := all[int(tool)%len(all)].answer(t.Context(), &mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{Arguments: arguments}}, called)
+		_, err := all[int(tool)%len(all)].answer(t.Context(), b, arguments)
 		if code := api.CodeOf(err); err != nil && code == "" || code == api.Internal {
 			t.Fatalf("not a refusal: %v", err)
 		}

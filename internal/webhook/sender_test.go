@@ -70,6 +70,20 @@ func TestAfterARotationBothSecretsSignForADay(t *testing.T) {
 	})
 }
 
+func TestASenderIsToldThatAWebhookIsCalled(t *testing.T) {
+	each(t, func(t *testing.T, team *Team) {
+		s := followInbox(t, team.Agent("ann", api.Writer))
+		reach := func(body string) api.Reach { return team.Owner.Send("ann", body).Recipients[0].Reach }
+		team.Advance(5 * time.Hour)
+		Equal(t, reach("Though it is gone"), api.ReachWebhook)
+		Do(team.Owner, api.SpacePause, api.None{})
+		Equal(t, reach("In a pause"), api.ReachPaused)
+		Do(team.Owner, api.SpaceResume, api.None{})
+		s.do(api.SubscriptionPause)
+		Equal(t, reach("With its subscription paused"), api.ReachNextCall)
+	})
+}
+
 func TestOnlyWhatFollowsActivationCounts(t *testing.T) {
 	each(t, func(t *testing.T, team *Team) {
 		team.Owner.Add("Before it exists")
