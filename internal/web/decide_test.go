@@ -157,6 +157,9 @@ func TestASubscriptionFromRegisteringToResuming(t *testing.T) {
 		Eventually(t, "the held delivery", func() bool { return r.wakes.Load() > before })
 		b.click("#subscriptions a", "Attempts")
 		b.sees("main", "HTTP 204")
+		b.open(space + "/subscriptions")
+		b.act("#receivers", "New secret")
+		b.sees("[data-secret]", "whsec_")
 
 		owner := newTab(t, team, team.Owner)
 		owner.open(space + "/subscriptions")

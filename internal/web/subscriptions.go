@@ -13,6 +13,9 @@ func init() {
 	after(api.WebhookCreate, func(_ *visit, out api.NewWebhookOut) outcome {
 		return outcome{Secret: &secret{"The receiver's signing secret", "It is shown only now. Give it to your receiver, then verify that it answers.", out.Secret}}
 	})
+	after(api.WebhookRotate, func(_ *visit, out api.NewWebhookOut) outcome {
+		return outcome{Secret: &secret{"The receiver's new signing secret", "It is shown only now. Give it to your receiver within a day.", out.Secret}}
+	})
 	after(api.SubscriptionDelete, func(v *visit, _ api.SubscriptionOut) outcome { return outcome{Location: v.at("subscriptions")} })
 }
 
