@@ -30,22 +30,31 @@ type site struct {
 
 func (s *site) token() string { return local.Home(s.home).Read(local.OwnerTokenFile) }
 
-// fill lives the space's history in this process, on a clock that ends now.
+// fill lives the space's history in this process, on a clock that ends now. A
+// space that was kept lives only its last week again, if that is long ago.
 func (s *site) fill() {
-	if s.token() != "" {
+	mark, live, span := filepath.Join(s.home, "lived"), s.Live, s.Span()
+	if lived, err := os.Stat(mark); err == nil && time.Since(lived.ModTime()) < rotatest.Lately {
 		return
+	}
+	kept := s.token() != ""
+	if kept {
+		live, span = s.LiveLately, rotatest.Lately
 	}
 	check(os.MkdirAll(s.home, 0o700))
 	var now atomic.Int64
-	now.Store(time.Now().Add(-s.Span()).UnixNano())
+	now.Store(time.Now().Add(-span).UnixNano())
 	past := must(server.Start(ctx, server.Config{
 		Home: local.Home(s.home), DB: s.db, Listen: "127.0.0.1:0",
 		Clock: func() time.Time { return time.Unix(0, now.Add(int64(time.Microsecond))) },
 	}))
 	defer past.Close()
-	owner := &client.Client{Credentials: api.Credentials{Token: s.token()}, Transport: past.Dispatcher.Do}
-	must(client.Call(ctx, owner, api.SpaceCreate, api.SpaceCreateIn{Name: space}))
-	check(s.Live(past.Dispatcher.Do, s.token(), space, func(d time.Duration) { now.Add(int64(d)) }))
+	if !kept {
+		owner := &client.Client{Credentials: api.Credentials{Token: s.token()}, Transport: past.Dispatcher.Do}
+		must(client.Call(ctx, owner, api.SpaceCreate, api.SpaceCreateIn{Name: space}))
+	}
+	check(live(past.Dispatcher.Do, s.token(), space, func(d time.Duration) { now.Add(int64(d)) }))
+	check(os.WriteFile(mark, []byte(time.Now().String()), 0o600))
 }
 
 // command runs the built binary outside any repository, with none of this process's environment.

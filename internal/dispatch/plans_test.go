@@ -25,6 +25,7 @@ var excused = map[string]string{
 	"DELETE FROM replays WHERE at <= ?":                   "its caller bounds the time",
 	"FROM events WHERE space = ? AND seq >= ?":            "it starts at the last checkpoint",
 	"SELECT hash FROM events WHERE space = ? AND seq > ?": "it starts at the last checkpoint",
+	"FROM grants WHERE space = ? AND issued_by = ?":       "only a person's removal reads them",
 	"FROM runs WHERE started_at >= ?":                     "it sums a period",
 	"name >= ? AND name < ?":                              "it sums a period",
 	"state = 'open' AND owner = ?":                        "it reads the open gates",

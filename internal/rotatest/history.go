@@ -25,8 +25,14 @@ const leastWeek = 50
 
 func (h History) weeks() int { return max(1, min(50, h.Rows/leastWeek)) }
 
+const (
+	week = 7 * 24 * time.Hour
+	// Lately is how long before its end a history's last week is lived, all at once.
+	Lately = 2 * time.Hour
+)
+
 // Span is how far Live moves the clock.
-func (h History) Span() time.Duration { return time.Duration(h.weeks()) * 7 * 24 * time.Hour }
+func (h History) Span() time.Duration { return time.Duration(h.weeks()-1)*week + Lately }
 
 func agentName(i int) string { return fmt.Sprint("agent", i) }
 func someTag() string        { return fmt.Sprint("area", skewed(40)) }
@@ -48,37 +54,49 @@ type life struct {
 // in ten are imported as finished, one is done and checked here, and one stays
 // open. advance moves the server's clock.
 func (h History) Live(via api.Transport, ownerToken, space string, advance func(time.Duration)) error {
-	const lately = 2 * time.Hour
-	var keys atomic.Int64
-	l := &life{History: h}
+	l := &life{History: h, owner: actor{api.Credentials{Token: ownerToken}, space, via}}
+	err := perform(func() {
+		l.owner.do("space.set", "task_limit", 1_000_000)
+		together(h.Agents, func(i int) { l.agent(i).do("status") })
+		for ; l.week < h.weeks()-1; l.week++ {
+			l.liveWeek()
+			advance(week)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return h.LiveLately(via, ownerToken, space, advance)
+}
+
+// LiveLately is the last week of Live, which leaves work under way. A space that
+// was filled long ago can have it again.
+func (h History) LiveLately(via api.Transport, ownerToken, space string, advance func(time.Duration)) error {
+	l := &life{History: h, week: h.weeks() - 1}
 	l.owner = actor{api.Credentials{Token: ownerToken}, space, func(ctx context.Context, req api.Request) (api.Reply, error) {
-		if l.week >= h.weeks()-2 && api.Find(req.Operation).Write { // earlier keys would be forgotten by now
-			req.IdempotencyKey = fmt.Sprintf("past%09d", keys.Add(1))
+		if api.Find(req.Operation).Write { // earlier weeks' keys would be forgotten by now
+			req.IdempotencyKey = someCommit()
 		}
 		return via(ctx, req)
 	}}
 	return perform(func() {
-		l.owner.do("space.set", "task_limit", 1_000_000)
-		together(h.Agents, func(i int) { l.agent(i).do("status") })
-		share := h.Rows / h.weeks()
-		for ; l.week < h.weeks(); l.week++ {
-			if l.week < h.weeks()-1 {
-				advance(h.Span()/time.Duration(h.weeks()) - lately)
-			}
-			l.importFinished(share * 8 / 10)
-			l.plan(share * 2 / 10)
-			l.work(share / 10)
-			l.decide(share/1000 + 1)
-			l.ask(share/100 + 1)
-			l.talk((l.week+1)*share - l.owner.do("post.list", "limit", 1).count("total"))
-			l.readMail()
-			if l.week == h.weeks()-1 {
-				l.leaveUnfinished()
-			}
-			advance(lately)
-		}
+		l.liveWeek()
+		l.leaveUnfinished()
+		advance(Lately)
 		l.owner.do("status") // which ends the timers that are due
 	})
+}
+
+func (l *life) liveWeek() {
+	posts := func() int { return l.owner.do("post.list", "limit", 1).count("total") }
+	share, before := l.Rows/l.weeks(), posts()
+	l.importFinished(share * 8 / 10)
+	l.plan(share * 2 / 10)
+	l.work(share / 10)
+	l.decide(share/1000 + 1)
+	l.ask(share/100 + 1)
+	l.talk(before + share - posts())
+	l.readMail()
 }
 
 // together calls step for 0 to n-1, enough at once to fill the writer's groups.
@@ -126,7 +144,8 @@ func earlier(i int) (found []int) {
 
 func (l *life) importFinished(n int) {
 	var file strings.Builder
-	id := func(i int) string { return fmt.Sprintf("old-%02d-%06d", l.week, i) }
+	l.tasks = l.owner.do("task.list", "limit", 1).count("total")
+	id := func(i int) string { return fmt.Sprintf("old-%07d-%06d", l.tasks, i) }
 	for i := range n {
 		var edges []Args
 		for _, before := range earlier(i) {
@@ -137,6 +156,7 @@ func (l *life) importFinished(n int) {
 		})
 	}
 	l.owner.do("task.import", "content", file.String())
+	l.tasks += n
 }
 
 func (l *life) plan(n int) {
@@ -151,11 +171,11 @@ func (l *life) plan(n int) {
 		case 0:
 			entries[i]["assignee"] = l.present(rand.N(l.crew())).As
 		case 1:
-			entries[i]["paths"] = []string{fmt.Sprintf("src/w%d/p%d/**", l.week, i)}
+			entries[i]["paths"] = []string{fmt.Sprintf("src/p%d/**", l.tasks+i)}
 		}
 	}
 	l.owner.do("task.plan", "tasks", entries)
-	l.tasks = l.owner.do("task.list", "limit", 1).count("total")
+	l.tasks += n
 }
 
 func (l *life) work(n int) {
@@ -204,7 +224,8 @@ func (l *life) decide(n int) {
 		}
 		resident.do("runner.stop", "runner", runner)
 	})
-	l.owner.do("doc.propose", "base", l.week, "body", "# State\n"+Prose(1000)+"\n\n# Open questions\n"+Prose(500), "summary", Prose(8))
+	current, _ := l.owner.try("doc.get", "detail", "headlines") // at first there is none
+	l.owner.do("doc.propose", "base", current.count("version.number"), "body", "# State\n"+Prose(1000)+"\n\n# Open questions\n"+Prose(500), "summary", Prose(8))
 }
 
 func startRunner(resident actor) any {

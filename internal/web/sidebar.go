@@ -9,7 +9,7 @@ type sidebar struct {
 }
 
 func loadSidebar(v *visit) *sidebar {
-	const mostChannels = 12
+	const mostChannels = 8
 	s := &sidebar{Attention: glance(v)}
 	channels, _ := try(v, api.ChannelList, api.ChannelListIn{Page: api.Page{Limit: mostChannels}})
 	for _, channel := range channels.Items {
