@@ -145,6 +145,19 @@ func TestOneSectionCanBeProposedAndCompared(t *testing.T) {
 	})
 }
 
+func TestComparingShowsOnlyWhatChangedHoweverMuchDid(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		var body strings.Builder
+		for i := range 2000 {
+			fmt.Fprintln(&body, "Line", i)
+		}
+		propose(team.Owner, body.String(), 0)
+		propose(team.Owner, strings.ReplaceAll(body.String(), "7\n", "7, changed\n"), 1)
+		diff := Do(team.Owner, api.DocCompare, api.DocCompareIn{})
+		Equal(t, []int{diff.Added, diff.Removed}, []int{200, 200})
+	})
+}
+
 func TestListsPageWithTrueTotals(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		for i := range int64(5) {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"rota/api"
 	"rota/internal/core"
 )
@@ -101,12 +99,12 @@ func Compare(c *core.Call, in *api.DocCompareIn) (out api.DocCompareOut, err err
 		}
 	}
 	label := func(n int64) string { return fmt.Sprintf("%s@%d", d.Name, n) }
-	diff := udiff.Unified(label(out.From), label(to.Number), asLines(d.body(c, out.From)), asLines(d.body(c, to.Number)))
-	if _, hunks, differs := strings.Cut(diff, "\n@@"); differs {
+	unified := core.Diff(label(out.From), asLines(d.body(c, out.From)), label(to.Number), asLines(d.body(c, to.Number)))
+	if _, hunks, differs := strings.Cut(unified, "\n@@"); differs {
 		out.Added, out.Removed = strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")
 	}
 	if in.Detail != api.Headlines {
-		out.Diff = diff
+		out.Diff = unified
 		out.Shortened = core.Abridge(in.Reading, &out.Diff)
 	}
 	return out, nil

@@ -4,15 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"rota/api"
+	"rota/internal/core"
 )
 
 // Difference shows what changed between two revisions, as the hunks of a
 // unified diff. It is empty if they say the same.
 func Difference(before, after api.TaskWords) string {
-	diff := udiff.Unified("before", "after", plain(before), plain(after))
+	diff := core.Diff("before", plain(before), "after", plain(after))
 	return strings.TrimSuffix(strings.TrimPrefix(diff, "--- before\n+++ after\n"), "\n")
 }
 
