@@ -45,6 +45,10 @@ func init() {
 	show(api.ContactSet, func(t *Text, out api.ContactOut) { t.contactRow(out.Contact) })
 	show(api.ContactRemove, func(t *Text, out api.ContactOut) { t.Line("The contact for %s is removed.", out.Contact.Name) })
 	show(api.ContactList, func(t *Text, page api.List[api.Contact]) { list(t, page, "contacts", t.contactRow) })
+	show(api.MemberGet, func(t *Text, out api.MemberOut) {
+		out.Member.Role = cmp.Or(out.Member.Role, "no longer a member")
+		t.memberRow(out.Member)
+	})
 	show(api.MemberList, func(t *Text, page api.List[api.Member]) { list(t, page, "members", t.memberRow) })
 }
 

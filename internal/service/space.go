@@ -29,6 +29,7 @@ func init() {
 	handle(api.MemberBlock, blockMember)
 	handle(api.MemberUnblock, member.Unblock)
 	handle(api.MemberBlocked, member.ListBlocked)
+	handle(api.MemberGet, member.Show)
 	handle(api.MemberList, member.List)
 }
 

@@ -47,6 +47,19 @@ func Show(c *core.Call, in *api.MemberIn) (api.MemberOut, error) {
 	return api.MemberOut{Member: m}, nil
 }
 
+// CheckEver refuses a list's filter that names nobody who is or was a member,
+// so that a mistyped handle does not pass for an empty list.
+func CheckEver(c *core.Call, handle string) error {
+	if handle == "" {
+		return nil
+	}
+	if _, ever := Find(c.Tx, handle); ever {
+		return nil
+	}
+	_, err := Get(c, handle)
+	return err
+}
+
 func unknown(what, handle string, known []string) *api.Error {
 	err := api.Errorf(api.NotFound, "there is no %s called %.70q", what, handle)
 	if nearest := suggest.Nearest(handle, known); nearest != "" {
@@ -108,6 +121,10 @@ func Add(c *core.Call, in *api.MemberAddIn) (api.MemberOut, error) {
 	}
 	if err := cmp.Or(Outranks(c, role, current.Role), RefuseBlocked(c, who)); err != nil {
 		return api.MemberOut{}, err
+	}
+	if who.Unnamed && role.AtLeast(api.Coordinator) {
+		return api.MemberOut{}, api.Errorf(api.Invalid, "%s stands for every caller that gives no name, so it ranks no higher than writer", who.Handle).
+			WithFix("Give the role to an agent with a name.").With("field", "role")
 	}
 	if !role.AtLeast(current.Role) {
 		return lower(c, in.Handle, role)

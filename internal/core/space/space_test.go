@@ -145,3 +145,13 @@ func TestOnlyTheServersOwnerLetsAnotherPersonBackIn(t *testing.T) {
 		Equal(t, Do(team.WithToken(token), api.Whoami, api.None{}).Identity.Handle, "forgetful")
 	})
 }
+
+func TestCallersWithNoNameRankNoHigherThanWriter(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		nameless := team.WithToken(team.Owner.Token)
+		nameless.As = api.AsUnnamed
+		handle := Do(nameless, api.Status, api.None{}).You.Handle
+		Refused(team.Owner, api.MemberAdd, api.MemberAddIn{Handle: handle, Role: api.Coordinator}, api.Invalid)
+		Do(team.Owner, api.MemberAdd, api.MemberAddIn{Handle: handle, Role: api.Reader})
+	})
+}

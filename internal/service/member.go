@@ -1,8 +1,0 @@
-package service
-
-import (
-	"rota/api"
-	"rota/internal/core/member"
-)
-
-func init() { handle(api.MemberGet, member.Show) }
