@@ -259,6 +259,9 @@ func TestAnOptionalFirstArgumentCanBeLeftOut(t *testing.T) {
 		post := JSON[api.PostSendOut](s.Fed("Fed"), append([]string{"send"}, args...)...).Post
 		Equal(t, [2]string{post.To, post.Body}, want)
 	}
+	s.Fed("Lost").Fails(cli.ExitInvalid, []string{"send", "b"}, "only the name b")
+	s.Fed("Kept").Run("send", "b", "-")
+	s.Run("send", "hello")
 }
 
 func TestACommandToCopyKeepsTheCallersName(t *testing.T) {

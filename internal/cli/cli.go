@@ -198,7 +198,7 @@ func whichServer(b *bridge.Bridge) string {
 	case os.Getenv("ROTA_URL") != "":
 		return "Commands go to ROTA_URL, which is " + b.URL + "."
 	}
-	return "Commands here go to " + b.URL + ", until rota logout."
+	return "Commands here go to " + b.URL + ". For the local server, rota logout forgets your token there."
 }
 
 func exitFor(code api.Code) int {

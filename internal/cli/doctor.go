@@ -138,7 +138,7 @@ func (e *examination) checkServer(ctx context.Context) {
 	case code == api.Blocked:
 		e.problem("server", err.Error(), "Run rota setup in your own terminal, and use the MCP tools.")
 	case remote:
-		e.problem("server", err.Error(), whichServer(e.bridge)+" Check that it runs, and that your token is valid there.")
+		e.problem("server", err.Error(), "Commands here go to "+e.bridge.URL+". Check that it runs, and that your token is valid there.")
 	default:
 		e.problem("server", err.Error(), "See "+e.home.Path(local.LogFile))
 	}

@@ -19,13 +19,15 @@ func usage(cmd *cobra.Command, format string, args ...any) *api.Error {
 	return api.Errorf(api.Invalid, format, args...).WithFix("See %s --help.", cmd.CommandPath())
 }
 
+var flagSynonyms = map[string]string{"description": "body", "label": "tags", "labels": "tags", "deps": "after", "depends-on": "after"}
+
 func flagError(cmd *cobra.Command, err error) error {
 	refusal := usage(cmd, "%v", err)
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 		name := unknown.GetSpecifiedName()
-		if nearest := suggest.Nearest(cmp.Or(synonyms[name], name), names); nearest != "" {
+		if nearest := suggest.Nearest(cmp.Or(flagSynonyms[name], name), names); nearest != "" {
 			refusal.Message += "; did you mean --" + nearest + "?"
 		}
 	}
@@ -52,11 +54,10 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// synonyms gives rota's word for what other trackers call a command or a flag.
+// synonyms gives rota's word for what other trackers call a command.
 var synonyms = map[string]string{
 	"show": "get", "view": "get", "ls": "list", "tasks": "list", "create": "add", "new": "add", "edit": "change", "update": "change",
 	"close": "done", "finish": "done", "claim": "next", "take": "next", "ready": "next", "approve": "clear", "reply": "send", "comment": "send",
-	"description": "body", "label": "tags", "labels": "tags", "deps": "after", "depends-on": "after",
 }
 
 // commandsMeant guesses at a word that is no command of parent's: one further

@@ -46,7 +46,7 @@ func (a *app) waitCommand() *cobra.Command {
 
 Prints one line, stays silent, then prints your mail and exits 0. It exits 6 at
 the timeout, and 7 if a newer waiter of yours takes its place. An agent starts it
-with its harness's own background facility, and again after each wake.`,
+with its client's own background facility, and again after each wake.`,
 		Example: "  rota wait\n  rota wait --work --timeout 2h\n  rota wait --push main",
 	}
 	w := &waiter{app: a, in: api.InboxWaitIn{Kind: "mail", Waiter: rand.Text()}}
