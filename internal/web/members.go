@@ -21,7 +21,7 @@ func ifAllowed[In, Out any](v *visit, op api.Op[In, Out], in In) (out Out) {
 }
 
 func membersPage(v *visit) page {
-	some := api.Page{Limit: 20}
+	some := api.Page{Limit: 10}
 	if v.query("all") != "" {
 		some = all
 	}
@@ -35,7 +35,7 @@ func membersPage(v *visit) page {
 		Contacts api.List[api.Contact]
 		Blocked  api.List[api.Block]
 	}{
-		ask(v, api.MemberList, v.page()), ifAllowed(v, api.SessionList, some), ifAllowed(v, api.RunnerList, some), ask(v, api.PathList, some),
+		ask(v, api.MemberList, api.Page{After: v.page().After, Limit: 25}), ifAllowed(v, api.SessionList, some), ifAllowed(v, api.RunnerList, some), ask(v, api.PathList, some),
 		ifAllowed(v, api.RequestList, some), ifAllowed(v, api.InviteList, some), ifAllowed(v, api.ContactList, some), ifAllowed(v, api.MemberBlocked, some),
 	}}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"rota/api"
 	"rota/internal/core/link"
@@ -33,14 +34,30 @@ type concern struct {
 // Needing counts all that needs a look.
 func (a attention) Needing() int64 { return a.Yours + a.Stuck }
 
-// glance is the space's attention, for its counts.
+// counted is a viewer's counts of attention, and until when they serve.
+type counted struct {
+	api.AttentionOut
+	until time.Time
+}
+
+// glance is the space's attention, for its counts. Counting looks at every
+// member, so a count serves for a time in proportion to what it cost.
 func glance(v *visit) attention {
 	if v.attention != nil {
 		return *v.attention
 	}
-	out, _ := try(v, api.SpaceAttention, api.Page{Limit: 1})
+	if kept, found := v.site.counts.Load(v.viewer()); found && time.Now().Before(kept.(counted).until) {
+		return tally(v, kept.(counted).AttentionOut)
+	}
+	started := time.Now()
+	out, err := try(v, api.SpaceAttention, api.Page{Limit: 1})
+	if err == nil {
+		v.site.counts.Store(v.viewer(), counted{out, time.Now().Add(min(200*time.Since(started), 5*time.Second))})
+	}
 	return tally(v, out)
 }
+
+func (v *visit) viewer() [2]string { return [2]string{v.space, v.Me.Handle} }
 
 func tally(v *visit, out api.AttentionOut) attention {
 	a := attention{AttentionOut: out, Yours: out.Decisions, Stuck: out.Total - out.Decisions}
@@ -113,6 +130,7 @@ func overviewPage(v *visit) page {
 	const shown = 8
 	d := overview{attention: tally(v, ask(v, api.SpaceAttention, api.Page{After: v.page().After, Limit: 20}))}
 	v.attention = &d.attention
+	v.site.counts.Delete(v.viewer()) // the next page must not be behind this one
 	for _, item := range d.Items {
 		if item.Kind.Decision() {
 			d.ToDecide = append(d.ToDecide, concernOf(v, item))

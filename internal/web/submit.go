@@ -65,6 +65,7 @@ func (v *visit) run() outcome {
 	}
 	req := api.Request{Credentials: v.creds, Operation: op.Name, Space: v.space, IdempotencyKey: v.r.Header.Get(api.HeaderIdempotencyKey)}
 	reply, err := v.site.Dispatcher.DoTyped(v.r.Context(), req, formValues(op, v.r.PostForm))
+	v.site.counts.Clear() // a person's own act shows at once
 	if v.fail(err); err != nil || outcomes[op] == nil {
 		return outcome{}
 	}

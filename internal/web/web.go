@@ -32,7 +32,8 @@ type Site struct {
 	Address    string // where browsers reach it
 	Now        func() time.Time
 
-	kinds sync.Map // of members, by handle
+	kinds  sync.Map // of members, by handle
+	counts sync.Map // see glance
 }
 
 // pages maps each address to what loads its page. Each file adds its own.

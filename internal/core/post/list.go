@@ -72,8 +72,10 @@ func filterOf(c *core.Call, in *api.PostListIn) (all filter, err error) {
 	if in.Conversation != 0 {
 		counted(inConversations(`number = ?`, in.Conversation), `conversation = ? AND conversation > 0`, in.Conversation)
 	}
-	if in.Author != "" {
-		unindexed(-1, `author = ?`, Handle(in.Author))
+	if author := Handle(in.Author); author != "" && in.Direct {
+		few(`recipient <> '' AND author = ?`, author)
+	} else if author != "" {
+		unindexed(-1, `author = ?`, author)
 	}
 	switch in.Kind {
 	case "":
