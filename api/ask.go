@@ -142,6 +142,7 @@ type (
 		From  string   `json:"from,omitzero" is:"max=80" doc:"only this member's"`
 		Task  int64    `json:"task,omitzero" doc:"only those about this task"`
 		Page
+		Reading
 	}
 	AskOut struct {
 		Ask        Ask         `json:"ask"`

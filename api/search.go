@@ -6,6 +6,7 @@ type SearchIn struct {
 	Fingerprint string `json:"fingerprint,omitzero" is:"max=200" doc:"posts with exactly this fingerprint come first"`
 	Kind        string `json:"kind,omitzero" is:"enum=task|doc|post|message|observation|result|finding|question|warn|decision|handoff|dossier" doc:"only tasks, documents, posts, or posts of one kind"`
 	Page
+	Reading
 }
 
 // Hit is something that matched.

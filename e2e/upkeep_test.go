@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"rota/api"
+	"rota/internal/mcpserver"
 	. "rota/internal/rotatest"
 )
 
@@ -76,6 +77,6 @@ func TestStatsCountEveryByteThatAnAgentWasShown(t *testing.T) {
 	owner.Run("add", "Work")
 	want := int64(len(ann.Run("next")) + len(ann.Run("task", "list", "--json")))
 	Equal(t, JSON[api.StatsOut](owner, "stats").Context.Bytes, want)
-	want += int64(len(ann.MCP().Call("status", Args{})))
+	want += int64(mcpserver.Preface() + len(ann.MCP().Call("status", Args{})))
 	Equal(t, JSON[api.StatsOut](owner, "stats").Context.Bytes, want)
 }

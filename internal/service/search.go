@@ -59,7 +59,8 @@ func find(c *core.Call, in *api.SearchIn) (api.List[api.Hit], error) {
 	for i := range hits {
 		hits[i].Exact = isExact[rest[i]]
 	}
-	list := core.PageOf(in.Page, hits, int64(len(places)), func(api.Hit) string { return core.NumberCursor(skip + int64(min(len(hits), in.Size()))) })
+	page := core.AbridgePage(in.Page, in.Reading, hits, func(h *api.Hit) []*string { return []*string{&h.Title} })
+	list := core.PageOf(page, hits, int64(len(places)), func(api.Hit) string { return core.NumberCursor(skip + int64(min(len(hits), page.Size()))) })
 	list.TotalCapped = capped
 	return list, nil
 }

@@ -171,7 +171,8 @@ func List(c *core.Call, in *api.AskListIn) (api.List[api.Ask], error) {
 		c.Get(`SELECT COUNT(*) FROM (SELECT 1 FROM asks WHERE `+where.String()+`space = ? LIMIT ?) counted`, append(args, c.Space, core.CountCap)...).Scan(&total)
 	}
 	asks := views(c, find(c, where.String()+`number > ? ORDER BY number LIMIT ?`, append(args, after, in.Size()+1)...)...)
-	list := core.PageOf(in.Page, asks, total, func(a api.Ask) string { return core.NumberCursor(a.Number) })
+	page := core.AbridgePage(in.Page, in.Reading, asks, func(a *api.Ask) []*string { return []*string{&a.Question, &a.Latest.Text} })
+	list := core.PageOf(page, asks, total, func(a api.Ask) string { return core.NumberCursor(a.Number) })
 	list.TotalCapped = len(args) > 0 && total == core.CountCap
 	return list, nil
 }
