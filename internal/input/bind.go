@@ -65,16 +65,21 @@ var decodingLarge sync.Mutex
 
 // CheckValues refuses JSON that holds more than so many values.
 func CheckValues(data []byte, most int) error {
-	if len(data) < most {
+	if len(data) < most || !readsOn(data, most) {
 		return nil
 	}
+	return api.Errorf(api.TooLarge, "the input holds more than %d values", most).WithFix("Split it into several calls.").With("limit", most)
+}
+
+// readsOn is false at the data's end, and at a fault, which the decoder explains later.
+func readsOn(data []byte, tokens int) bool {
 	dec := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	for range most {
+	for range tokens {
 		if _, err := dec.ReadToken(); err != nil {
-			return nil // its end, or a fault for the decoder to explain
+			return false
 		}
 	}
-	return api.Errorf(api.TooLarge, "the input holds more than %d values", most).WithFix("Split it into several calls.").With("limit", most)
+	return true
 }
 
 // ParseArguments is Parse for a tool call, where null stands for no arguments.

@@ -127,7 +127,7 @@ func startCluster(dir, flags string, under ...string) (c *Cluster, err error) {
 	if c.port, err = FreePort(); err != nil {
 		return nil, err
 	}
-	command := append(under, "sh", "-c", runCluster, "sh", postgresBin(), dir, c.port, flags)
+	command := slices.Concat(under, []string{"sh", "-c", runCluster, "sh", postgresBin(), dir, c.port, flags})
 	c.script = exec.Command(command[0], command[1:]...)
 	c.script.Dir = c.dir
 	if c.commands, err = c.script.StdinPipe(); err != nil {

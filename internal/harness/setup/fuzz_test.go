@@ -49,6 +49,7 @@ func FuzzTOMLConfiguration(f *testing.F) {
 	for _, seed := range []string{
 		"", "model = \"m\" # mine\r\n[mcp_servers.other]\r\ncommand = 'x'", "[mcp_servers.\"rota\"]\ncommand = '''/bin/rota'''\nargs = [\n\"mcp\",\n]\n[mcp_servers.rota.tools]\n[x]",
 		"mcp_servers.rota.command = \"/bin/rota\"\n", "[mcp_servers]\nrota = { command = \"rota\" }\n",
+		"[MCP_servers.rota]\ncommand = \"rota\"\n", "[mcp_servers.rota]\nCOMMAND = \"/bin/rota\"\n", "[mcp_servers.rota.env]\na = 1\n",
 	} {
 		f.Add([]byte(seed))
 	}
