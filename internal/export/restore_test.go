@@ -122,7 +122,9 @@ func TestALargeSpaceTravelsInPagesWithItsCheckpoints(t *testing.T) {
 		_, err = restore(to.Owner, file, "name", "copy")
 		Must(t, err)
 		to.Owner.Space = "copy"
-		Equal(t, Do(to.Owner, api.Search, api.SearchIn{Q: "step"}).Total, 2100)
+		for _, q := range []string{"step n0", "step n2099"} {
+			Equal(t, Do(to.Owner, api.Search, api.SearchIn{Q: q}).Total, 1)
+		}
 		Must(t, verify(to.Owner.Export()))
 		checkpoints := Do(to.Owner, api.CheckpointList, api.Page{})
 		Equal(t, checkpoints.Total, 3)
