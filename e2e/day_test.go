@@ -112,7 +112,7 @@ func TestTwoPeopleWorkForADay(t *testing.T) {
 	builder.Fails(cli.ExitDenied, []string{"gate", "clear", "1"}, "HUMAN_ONLY")
 	Contains(t, atTerminal(peer, "yes", "rota gate clear 1"), "DENIED")
 	Contains(t, atTerminal(lead, "", "rota attention"), "Drop users_old")
-	Contains(t, atTerminal(lead, "y", "rota gate clear 1"), `on the gate "Drop users_old"`, "nothing was done")
+	Contains(t, atTerminal(lead, "y", "rota gate clear 1"), `(gate clear 1, on the gate "Drop users_old")`, "nothing was done")
 	atTerminal(lead, "yes", "rota gate clear 1")
 	Contains(t, waiter.ends(t, 0), "gate 1")
 	commit(builder, "drop", "db/drop.sql")

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"rota/api"
 	"rota/client"
 	"rota/internal/bridge"
+	"rota/internal/input"
 	"rota/internal/render"
 )
 
@@ -54,13 +56,19 @@ func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bo
 	return false
 }
 
-// describeAct says what a person is about to confirm: the operation, its input,
+// describeAct says what a person is about to confirm: the whole command,
 // and the title of any gate that it names.
 func describeAct(ctx context.Context, b *bridge.Bridge, call bridge.Call) string {
-	act := call.Op.Name
+	act := strings.ReplaceAll(call.Op.Name, ".", " ")
 	given, _ := json.Marshal(call.In) // it was read from JSON
-	if len(given) > len("{}") {
-		act += fmt.Sprintf(" %.300s", given)
+	var values map[string]json.RawMessage
+	_ = json.Unmarshal(given, &values)
+	for _, f := range input.Fields(call.Op.In) {
+		if value := values[f.Name]; value != nil && slices.Contains(call.Op.Args, f.Name) {
+			act += fmt.Sprintf(" %.100s", value)
+		} else if value != nil {
+			act += fmt.Sprintf(" --%s %.100s", strings.ReplaceAll(f.Name, "_", "-"), value)
+		}
 	}
 	var named api.GateIn
 	if json.Unmarshal(given, &named) == nil && named.Gate != 0 {

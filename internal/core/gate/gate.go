@@ -69,16 +69,22 @@ func Open(c *core.Call, in *api.GateOpenIn) (api.Gate, error) {
 			WithFix("Name an owner who is a writer or higher.").With("field", "owner")
 	}
 	g.Number = c.NextNumber("gates")
-	c.Exec(`INSERT INTO gates (space, number, kind, state, owner, title, author, author_kind, opened_at, decision, decided_at, evidence, body)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '', ?)`, c.Space, g.Number, g.Kind, g.State, g.Owner, g.Title, g.Author, g.AuthorKind, c.Now, in.Body)
+	c.Exec(`INSERT INTO gates (space, number, kind, state, owner, item, title, author, author_kind, opened_at, decision, decided_at, evidence, body)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0, '', ?)`, c.Space, g.Number, g.Kind, g.State, g.Owner, tellOwner(c, g), g.Title, g.Author, g.AuthorKind, c.Now, in.Body)
 	c.Bump(counter(g.Kind, g.State), 1)
 	journal.Append(c, "gate.opened", subject(g.Number), journal.Facts{"kind": g.Kind, "owner": g.Owner}, g.Title, in.Body)
-	tellOwner(c, g)
 	return g, nil
 }
 
-func tellOwner(c *core.Call, g api.Gate) {
-	inbox.Tell(c, g.Owner, api.InboxItem{Reason: api.ReasonGateOpened, Quote: Words(g), ItemDetail: api.ItemDetail{Gate: g.Number}})
+func tellOwner(c *core.Call, g api.Gate) (item int64) {
+	return inbox.Tell(c, g.Owner, api.InboxItem{Reason: api.ReasonGateOpened, Quote: Words(g), ItemDetail: api.ItemDetail{Gate: g.Number}})
+}
+
+// untellOwner takes back the call for a decision that is no longer the owner's to make.
+func untellOwner(c *core.Call, g api.Gate) {
+	var item int64
+	c.Get(`SELECT item FROM gates WHERE space = ? AND number = ?`, c.Space, g.Number).Scan(&item)
+	inbox.Withdraw(c, item)
 }
 
 // PersonFor is who decides in this space for an agent: its operator, or the
@@ -145,6 +151,7 @@ func Decided(g api.Gate) *api.Error {
 }
 
 func decide(c *core.Call, g *api.Gate, state api.GateState, words string) {
+	untellOwner(c, *g)
 	c.Bump(counter(g.Kind, g.State), -1)
 	c.Bump(counter(g.Kind, state), 1)
 	g.State, g.Decision, g.DecidedAt = state, c.Say(words), c.Now
@@ -167,10 +174,10 @@ func Drifted(c *core.Call, number int64, d api.Drift) {
 // that it gave or was given, when it can no longer work.
 func Vacate(c *core.Call, handle string) {
 	for _, g := range Select(c, `state = 'open' AND owner = ? ORDER BY number`, handle) {
+		untellOwner(c, g)
 		g.Owner = c.Info.Owner
-		c.Exec(`UPDATE gates SET owner = ? WHERE space = ? AND number = ?`, g.Owner, c.Space, g.Number)
+		c.Exec(`UPDATE gates SET owner = ?, item = ? WHERE space = ? AND number = ?`, g.Owner, tellOwner(c, g), c.Space, g.Number)
 		journal.Append(c, "gate.passed", subject(g.Number), journal.Facts{"owner": g.Owner})
-		tellOwner(c, g)
 	}
 	party := "agent"
 	if m, _ := member.Find(c.Tx, handle); m.Kind == api.Person {

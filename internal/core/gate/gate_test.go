@@ -67,6 +67,18 @@ func TestAConditionClearsWithPinnedEvidenceByItsOwnerOrACoordinator(t *testing.T
 	})
 }
 
+func TestADecidedGateNoLongerAsksItsOwnerForADecision(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		a := team.Agent("a", api.Writer)
+		cleared, refused, undecided := open(a, api.Approval, ""), open(a, api.Approval, ""), open(a, api.Approval, "")
+		Do(team.Owner, api.GateClear, api.GateClearIn{Gate: cleared})
+		Do(team.Owner, api.GateRefuse, api.GateRefuseIn{Gate: refused, Reason: "Not yet"})
+		mail := Do(team.Owner, api.InboxList, api.InboxListIn{})
+		Equal(t, mail.Total, 1)
+		Equal(t, mail.Items[0].Gate, undecided)
+	})
+}
+
 func TestOnlyAPersonDecidesAnApproval(t *testing.T) {
 	Each(t, func(t *testing.T, team *Team) {
 		approver, bystander, admin := team.Person("approver", api.Writer), team.Person("bystander", api.Coordinator), team.Person("admin", api.Admin)

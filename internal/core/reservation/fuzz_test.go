@@ -18,8 +18,9 @@ func FuzzGlobs(f *testing.F) {
 				return
 			}
 		}
-		_, forwards := overlap(patterns[0], patterns[1])
-		if _, backwards := overlap(patterns[1], patterns[0]); forwards != backwards {
+		var p probe
+		_, forwards := p.overlap(patterns[0], patterns[1])
+		if _, backwards := p.overlap(patterns[1], patterns[0]); forwards != backwards && p.spend(0) {
 			t.Fatalf("%q and %q overlap in one order only", first, second)
 		}
 	})

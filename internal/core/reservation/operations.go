@@ -22,8 +22,9 @@ func Reserve(c *core.Call, in *api.PathReserveIn) (out api.ReservationsOut, err 
 	if len(*held(c))+len(all) > maxHeld {
 		return out, api.Errorf(api.TooLarge, "a space has at most %d reservations", maxHeld).WithFix("Reserve a folder or a glob in place of its files.")
 	}
+	var p probe
 	for _, w := range all {
-		if r := rival(c, w.parsed, c.Me(), 0); r != nil {
+		if r := p.rival(c, w.parsed, c.Me(), 0); r != nil {
 			return out, r.refusal(c).WithFix("Ask %s, or do other work: you will be told when it is free.", r.Holder)
 		}
 	}
@@ -91,15 +92,16 @@ func List(c *core.Call, in *api.Page) (api.List[api.Reservation], error) {
 
 // Blocks reports whether another member has reserved any of the files.
 func Blocks(c *core.Call, files []string) bool {
-	return slices.ContainsFunc(files, func(file string) bool { return keeper(c, file) != nil })
+	var p probe
+	return slices.ContainsFunc(files, func(file string) bool { return p.keeper(c, file) != nil })
 }
 
 // keeper is another member's reservation of a file, or nil. A bare folder's name and a
 // glob can both come to cover one file, and then the older reservation has it.
-func keeper(c *core.Call, file string) *Reservation {
-	p := exactly(path.Clean(file))
+func (p *probe) keeper(c *core.Call, file string) *Reservation {
+	name := exactly(path.Clean(file))
 	for _, r := range *held(c) {
-		if _, covers := overlap(p, r.pattern()); covers {
+		if _, covers := p.overlap(name, r.pattern()); covers {
 			if r.Holder == c.Me() {
 				return nil
 			}
@@ -112,8 +114,9 @@ func keeper(c *core.Call, file string) *Reservation {
 // Check finds the files that others have reserved, and has the caller told when they come free.
 func Check(c *core.Call, in *api.PathCheckIn) (out api.PathCheckOut, err error) {
 	views := map[int64]api.Reservation{}
+	var p probe
 	for _, file := range in.Files {
-		r := keeper(c, file)
+		r := p.keeper(c, file)
 		if r == nil {
 			continue
 		}

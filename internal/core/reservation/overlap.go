@@ -5,11 +5,23 @@ import (
 	"strings"
 )
 
-// overlap returns a path that both patterns cover, if there is one.
-func overlap(a, b pattern) (path string, found bool) {
+// A probe tests for overlap on behalf of one request, which holds the writer
+// meanwhile. So it has a bounded number of steps, which only contrived globs use up.
+type probe struct{ steps int }
+
+const maxSteps = 50_000_000
+
+func (p *probe) spend(steps int) (left bool) {
+	p.steps += steps
+	return p.steps < maxSteps
+}
+
+// overlap returns a path that both patterns cover, if there is one. With no
+// steps left it errs on the safe side, and finds one that it cannot name.
+func (p *probe) overlap(a, b pattern) (path string, found bool) {
 	for _, x := range a {
 		for _, y := range b {
-			if path, found := meet(x, y); found {
+			if path, found := p.meet(x, y); found || !p.spend(1) {
 				return path, true
 			}
 		}
@@ -17,14 +29,21 @@ func overlap(a, b pattern) (path string, found bool) {
 	return "", false
 }
 
-func meet(a, b route) (string, bool) {
+func (p *probe) meet(a, b route) (string, bool) {
+	// Most pairs part ways in their first plain names.
+	for i := 0; i < min(len(a), len(b)) && a[i].plain != "" && b[i].plain != ""; i++ {
+		if a[i].plain != b[i].plain {
+			p.spend(i / 4)
+			return "", false
+		}
+	}
 	if b.under(a) {
 		a = append(slices.Clone(a), segment{deep: true})
 	} else if a.under(b) {
 		b = append(slices.Clone(b), segment{deep: true})
 	}
 	anyName := segment{tokens: []token{{star: true}}}
-	names, found := intersect(a, b, func(s segment) bool { return s.deep }, anyName, meetSegments)
+	names, found := intersect(p, a, b, func(s segment) bool { return s.deep }, anyName, p.meetSegments)
 	if found && len(names) == 0 {
 		names = []string{"x"} // both match everything
 	}
@@ -39,18 +58,24 @@ func (r route) under(dir route) bool {
 	})
 }
 
-func meetSegments(a, b segment) (string, bool) {
+func (p *probe) meetSegments(a, b segment) (string, bool) {
 	if a.plain != "" && b.plain != "" {
 		return a.plain, a.plain == b.plain
 	}
-	runes, found := intersect(a.tokens, b.tokens, func(t token) bool { return t.star }, token{set: anyRune()}, meetTokens)
+	if x, y := a.last(), b.last(); x.set != nil && y.set != nil {
+		if _, alike := p.meetTokens(x, y); !alike {
+			return "", false // as *.go and a.md do, most part ways at their ends
+		}
+	}
+	runes, found := intersect(p, a.tokens, b.tokens, func(t token) bool { return t.star }, token{set: anyRune}, p.meetTokens)
 	if found && len(runes) == 0 {
 		return "x", true // both match any name
 	}
 	return string(runes), found
 }
 
-func meetTokens(a, b token) (rune, bool) {
+func (p *probe) meetTokens(a, b token) (rune, bool) {
+	p.spend(len(a.set) * len(b.set) / 8)
 	var first rune
 	for _, x := range a.set {
 		for _, y := range b.set {
@@ -69,15 +94,16 @@ func meetTokens(a, b token) (rune, bool) {
 // intersect finds a sequence that matches both a and b. An element that repeats stands for any
 // number of wild ones; both returns something that two single elements match. It serves for the
 // characters of a name and for the names of a path, in len(a) × len(b) steps.
-func intersect[E, V any](a, b []E, repeats func(E) bool, wild E, both func(E, E) (V, bool)) ([]V, bool) {
+func intersect[E, V any](p *probe, a, b []E, repeats func(E) bool, wild E, both func(E, E) (V, bool)) ([]V, bool) {
 	visited := make([]bool, (len(a)+1)*(len(b)+1))
+	p.spend(len(visited) / 64)
 	var reversed []V
 	var from func(i, j int) bool
 	from = func(i, j int) bool {
 		if i == len(a) && j == len(b) {
 			return true
 		}
-		if visited[i*(len(b)+1)+j] {
+		if visited[i*(len(b)+1)+j] || !p.spend(1) {
 			return false
 		}
 		visited[i*(len(b)+1)+j] = true

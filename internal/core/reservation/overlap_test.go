@@ -1,6 +1,7 @@
 package reservation
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -41,7 +42,7 @@ func TestOverlapIsTheSameInBothDirections(t *testing.T) {
 	} {
 		a, b := mustParse(t, c.a), mustParse(t, c.b)
 		for _, pair := range [][2]pattern{{a, b}, {b, a}} {
-			if shared, found := overlap(pair[0], pair[1]); shared != c.shared || found != (c.shared != "") {
+			if shared, found := new(probe).overlap(pair[0], pair[1]); shared != c.shared || found != (c.shared != "") {
 				t.Errorf("%s and %s share %q (%t), want %q", c.a, c.b, shared, found, c.shared)
 			}
 		}
@@ -49,10 +50,10 @@ func TestOverlapIsTheSameInBothDirections(t *testing.T) {
 }
 
 func TestAFileNameIsNeverAGlob(t *testing.T) {
-	if _, found := overlap(mustParse(t, "src/a.go"), exactly("src/*")); found {
+	if _, found := new(probe).overlap(mustParse(t, "src/a.go"), exactly("src/*")); found {
 		t.Error("a file named * overlaps its neighbour")
 	}
-	if _, found := overlap(mustParse(t, "app/[id]"), exactly("app/[id]/page.tsx")); !found {
+	if _, found := new(probe).overlap(mustParse(t, "app/[id]"), exactly("app/[id]/page.tsx")); !found {
 		t.Error("a folder with brackets in its name does not cover its files")
 	}
 }
@@ -66,6 +67,34 @@ func TestBadPatternsAreRefused(t *testing.T) {
 		if err == nil {
 			t.Errorf("%q was accepted", text)
 		}
+	}
+}
+
+func TestOnlyContrivedGlobsUseUpAProbe(t *testing.T) {
+	for _, c := range []struct {
+		glob  string
+		files int
+	}{{"src/part%d/**", 10_000}, {"**/*.kind%d", 200}} {
+		var p probe
+		var reserved []pattern
+		for i := range maxHeld {
+			reserved = append(reserved, mustParse(t, fmt.Sprintf(c.glob, i)))
+		}
+		for i := range c.files {
+			file := exactly(fmt.Sprintf("src/elsewhere/handlers/file%d.go", i))
+			for _, r := range reserved {
+				if _, found := p.overlap(file, r); found {
+					t.Fatalf("file %d overlaps %s after %d steps", i, c.glob, p.steps)
+				}
+			}
+		}
+	}
+	contrived := func(end string) pattern {
+		return mustParse(t, strings.Repeat("{*,?}", 6)+strings.Repeat("*a", 230)+end)
+	}
+	var p probe
+	if _, found := p.overlap(contrived("b?"), contrived("c?")); !found || p.steps > maxSteps+1000 {
+		t.Errorf("found %t after %d steps", found, p.steps)
 	}
 }
 
@@ -99,7 +128,7 @@ func TestOverlapAgreesWithMatching(t *testing.T) {
 		matchesBoth := func(path string) bool {
 			return doublestar.MatchUnvalidated(a, path) && doublestar.MatchUnvalidated(b, path)
 		}
-		if shared, found := overlap(mustParse(t, a), mustParse(t, b)); found {
+		if shared, found := new(probe).overlap(mustParse(t, a), mustParse(t, b)); found {
 			overlapping++
 			if !matchesBoth(shared) {
 				t.Fatalf("%s and %s do not both match %s", a, b, shared)

@@ -12,7 +12,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// These keep the test for overlap, which runs inside a write, short for any input.
 const (
 	maxPatternBytes = 512
 	maxRoutes       = 64
@@ -28,6 +27,13 @@ type segment struct {
 	deep   bool   // **, any number of names
 	plain  string // the name, if it has no wildcard
 	tokens []token
+}
+
+func (s segment) last() (t token) {
+	if len(s.tokens) > 0 {
+		t = s.tokens[len(s.tokens)-1]
+	}
+	return t
 }
 
 // A token is * or one character out of a set.
@@ -154,7 +160,7 @@ func parseSegment(name string) segment {
 		case '*':
 			t.star, rest = true, rest[1:]
 		case '?':
-			t.set, rest = anyRune(), rest[1:]
+			t.set, rest = anyRune, rest[1:]
 		case '[':
 			t.set, rest = parseClass(rest[1:])
 		default:
@@ -198,7 +204,7 @@ func unescape(text []rune) (r rune, rest []rune) {
 	return text[0], text[1:]
 }
 
-func anyRune() []span { return complement([]span{{'/', '/'}}) }
+var anyRune = []span{{1, '/' - 1}, {'/' + 1, unicode.MaxRune}}
 
 func complement(set []span) []span {
 	slices.SortFunc(set, func(a, b span) int { return cmp.Compare(a.low, b.low) })

@@ -49,11 +49,11 @@ func Select(c *core.Call, wanted func(*Reservation) bool) []*Reservation {
 	return slices.DeleteFunc(slices.Clone(*held(c)), func(r *Reservation) bool { return !wanted(r) })
 }
 
-// rival returns a reservation that keeps handle from p, or nil. Those of task move with it, so they do not.
-func rival(c *core.Call, p pattern, handle string, task int64) *Reservation {
+// rival returns a reservation that keeps handle from a pattern, or nil. Those of task move with it, so they do not.
+func (p *probe) rival(c *core.Call, wanted pattern, handle string, task int64) *Reservation {
 	for _, r := range *held(c) {
 		if r.Holder != handle && (task == 0 || r.Task != task) {
-			if _, found := overlap(p, r.pattern()); found {
+			if _, found := p.overlap(wanted, r.pattern()); found {
 				return r
 			}
 		}

@@ -38,8 +38,9 @@ func (r *Reservation) samePath(other *Reservation) bool { return r.Path == other
 // MayTake refuses a member a task whose paths another has reserved.
 func MayTake(c *core.Call, task int64, paths []string, handle string) error {
 	own, _ := wanted(paths) // the task's edit validated them
+	var p probe
 	for _, w := range own {
-		if r := rival(c, w.parsed, handle, task); r != nil {
+		if r := p.rival(c, w.parsed, handle, task); r != nil {
 			return r.refusal(c).WithFix("Call `next` without a number for other work, or ask %s.", r.Holder)
 		}
 	}
@@ -84,8 +85,9 @@ func Follow(c *core.Call, task int64, holder string, paths []string) (freed bool
 			r.record(c, "path.moved")
 		}
 	}
+	var p probe
 	for _, r := range own {
-		if rival(c, r.parsed, holder, task) == nil {
+		if p.rival(c, r.parsed, holder, task) == nil {
 			r.Holder, r.Task, r.ofTask = holder, task, true
 			add(c, r)
 		}

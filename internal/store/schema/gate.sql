@@ -4,6 +4,7 @@ CREATE TABLE gates (
     kind        TEXT NOT NULL,
     state       TEXT NOT NULL,
     owner       TEXT NOT NULL,
+    item        BIGINT NOT NULL, -- in the inbox of its owner
     title       TEXT NOT NULL,
     author      TEXT NOT NULL,
     author_kind TEXT NOT NULL,
