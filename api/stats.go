@@ -123,6 +123,6 @@ type ContextAddIn struct {
 // ContextAdd is how space.stats learns what only the caller's side knows. It is
 // no write: the server keeps the count in memory for a few seconds.
 var ContextAdd = declare[ContextAddIn, None](Spec{
-	Name: "context.add", Summary: "Count bytes that you were shown; the CLI, MCP and hooks do this for you.",
+	Name: "context.add", Summary: "Count bytes that you were shown; the CLI, MCP and hooks see to this for you.",
 	Role: Reader, Who: Members, Args: []string{"bytes"}, Example: "1200",
 })

@@ -54,7 +54,8 @@ func node(base string, hc *http.Client) api.Transport {
 			return api.Reply{}, refusal(base, response.StatusCode, body)
 		}
 		mail, _ := strconv.ParseInt(response.Header.Get(api.HeaderMail), 10, 64)
-		return api.Reply{Output: body, Mail: mail}, nil
+		counted, _ := strconv.Atoi(response.Header.Get(api.HeaderShown))
+		return api.Reply{Output: body, Mail: mail, Counted: counted}, nil
 	}
 }
 
@@ -72,7 +73,7 @@ func newRequest(ctx context.Context, base string, req api.Request) (*http.Reques
 	}
 	for _, h := range [...][2]string{
 		{"Authorization", req.Token}, {api.HeaderAs, req.As}, {api.HeaderSession, req.Session}, {api.HeaderMachine, req.Machine},
-		{api.HeaderSpace, req.Space}, {api.HeaderIdempotencyKey, req.IdempotencyKey},
+		{api.HeaderSpace, req.Space}, {api.HeaderIdempotencyKey, req.IdempotencyKey}, {api.HeaderShown, string(req.Shown)},
 	} {
 		if strings.ContainsFunc(h[1], func(r rune) bool { return r < ' ' || r == 0x7f }) {
 			return nil, api.Errorf(api.Invalid, "the value for %s holds a control character", h[0]).WithFix("Remove it; it is often a stray newline.")

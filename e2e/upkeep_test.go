@@ -77,6 +77,9 @@ func TestStatsCountEveryByteThatAnAgentWasShown(t *testing.T) {
 	owner.Run("add", "Work")
 	want := int64(len(ann.Run("next")) + len(ann.Run("task", "list", "--json")))
 	Equal(t, JSON[api.StatsOut](owner, "stats").Context.Bytes, want)
+	Equal(t, strings.Contains(JSON[api.MetricsOut](owner, "server", "metrics").Text, "context.add"), false)
+	want += int64(len(sh.Run("status", "--as", "ann")) + len(sh.Run("status")) + len(ann.Try("task", "get", "9").Stderr))
+	Equal(t, JSON[api.StatsOut](owner, "stats").Context.Bytes, want)
 	want += int64(mcpserver.Preface() + len(ann.MCP().Call("status", Args{})))
 	Equal(t, JSON[api.StatsOut](owner, "stats").Context.Bytes, want)
 }

@@ -30,6 +30,7 @@ type Call struct {
 	In any // a pointer to Op.In
 	// Space and IdempotencyKey are set if the input gave them.
 	Space, IdempotencyKey string
+	Shown                 api.Shown
 }
 
 // Prepare checks input for an operation.
@@ -39,7 +40,7 @@ func Prepare(op *api.Spec, values input.Values, mode input.Mode) (Call, error) {
 		return Call{}, err
 	}
 	in, err := input.Bind(op, values, mode)
-	return Call{op, in, envelope.Space, envelope.IdempotencyKey}, err
+	return Call{Op: op, In: in, Space: envelope.Space, IdempotencyKey: envelope.IdempotencyKey}, err
 }
 
 // What the caller's machine adds to some operations.
@@ -90,7 +91,7 @@ func (b *Bridge) Do(ctx context.Context, call Call) (api.Reply, error) {
 	if len(encoded) > call.Op.MaxBytes() {
 		return api.Reply{}, input.RequestTooLarge(call.Op)
 	}
-	return b.Client.Do(ctx, api.Request{Operation: call.Op.Name, Input: encoded, IdempotencyKey: call.IdempotencyKey, CountMail: true})
+	return b.Client.Do(ctx, api.Request{Operation: call.Op.Name, Input: encoded, IdempotencyKey: call.IdempotencyKey, CountMail: true, Shown: call.Shown})
 }
 
 // Text writes a call's answer for its reader.

@@ -107,6 +107,16 @@ func (a *app) run(ctx context.Context, call bridge.Call) error {
 			return err
 		}
 	}
+	style := a.text(a.stdout).Style
+	switch {
+	case a.json:
+		call.Shown = api.ShownAsJSON
+	case style.Terminal:
+	case style.As != "":
+		call.Shown = api.ShownWithMyName
+	default:
+		call.Shown = api.ShownAsText
+	}
 	stop := a.showProgress(call.Op)
 	reply, err := b.Do(ctx, call)
 	stop()
@@ -115,14 +125,14 @@ func (a *app) run(ctx context.Context, call bridge.Call) error {
 	}
 	if a.json {
 		_, err = a.stdout.Write(append(reply.Output, '\n'))
-		b.Shown(ctx, len(reply.Output)+1)
+		b.Shown(ctx, len(reply.Output)+1-reply.Counted)
 		return err
 	}
-	text, err := b.Text(ctx, call.Op, reply, a.text(a.stdout).Style)
+	text, err := b.Text(ctx, call.Op, reply, style)
 	if err == nil {
 		var shown int
 		shown, err = io.WriteString(a.stdout, text.String())
-		b.Shown(ctx, shown)
+		b.Shown(ctx, shown-reply.Counted) // what the checkout added
 	}
 	return err
 }

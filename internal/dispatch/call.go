@@ -39,6 +39,7 @@ type call struct {
 	// What the last attempt came to.
 	out         any // until it is encoded
 	reply       api.Reply
+	member      core.Caller // the caller, if it is a member of the space
 	awaited     []string
 	recheck     time.Duration
 	ifAbandoned func(*core.Call) // of the last attempt that waited
@@ -67,6 +68,9 @@ func (c *call) run(ctx context.Context) (api.Reply, error) {
 		}
 		if c.awaited == nil {
 			err := c.encode()
+			if err == nil {
+				c.countShown()
+			}
 			return c.reply, err
 		}
 		c.out, c.caughtUp = nil, false
@@ -141,8 +145,10 @@ func (c *call) within(tx *store.Tx) error {
 		c.out, err = c.handlers[c.op](rc, c.in)
 	}
 	c.awaited, c.recheck, c.ifAbandoned = rc.Awaited, recheckAfter(rc), rc.IfAbandoned
-	if c.req.CountMail && rc.Caller.Role != "" && c.awaited == nil {
-		c.reply.Mail = inbox.Undelivered(rc)
+	if rc.Caller.Role != "" && c.awaited == nil {
+		if c.member = rc.Caller; c.req.CountMail {
+			c.reply.Mail = inbox.Undelivered(rc)
+		}
 	}
 	return err
 }

@@ -29,6 +29,7 @@ type Dispatcher struct {
 	machine  string
 	spaceIDs sync.Map
 	visitors *lru.Cache[visitorKey, *visitor]
+	shown    shownBytes
 
 	// A stepped clock's jumps are not downtime.
 	steppedClock bool
@@ -49,13 +50,14 @@ type Options struct {
 const remembered = 50_000 // callers
 
 // New returns a Dispatcher. It counts the time since the last heartbeat as
-// downtime. Call RunTimers too.
+// downtime. Run RunTimers and StoreContext too.
 func New(ctx context.Context, s *store.Store, o Options) (*Dispatcher, error) {
 	d := &Dispatcher{
 		store: s, handlers: o.Handlers, limits: newRateLimits(o.RateLimit), metrics: o.Metrics, machine: o.Machine,
 		steppedClock: o.SteppedClock, closing: make(chan struct{}),
 	}
 	d.visitors, _ = lru.New[visitorKey, *visitor](remembered) // fails only for a size under 1
+	d.gatherContext()
 	d.metrics.NewGauge("rota_waiting_calls", func() float64 { return float64(d.waiting.Load()) })
 	d.metrics.NewGauge("rota_queued_writes", func() float64 { return float64(s.Queued()) })
 	return d, d.beat(ctx, 0)

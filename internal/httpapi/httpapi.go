@@ -34,6 +34,9 @@ func Mount(mux *http.ServeMux, d *dispatch.Dispatcher) {
 		if reply.Mail > 0 {
 			w.Header().Set(api.HeaderMail, strconv.FormatInt(reply.Mail, 10))
 		}
+		if reply.Counted > 0 {
+			w.Header().Set(api.HeaderShown, strconv.Itoa(reply.Counted))
+		}
 		if send := func() { writeJSON(w, http.StatusOK, reply.Output) }; op.Write {
 			send()
 		} else {
@@ -76,6 +79,7 @@ func Request(r *http.Request, operation string) api.Request {
 	return api.Request{
 		Credentials: Credentials(r.Header), Operation: operation, Space: r.Header.Get(api.HeaderSpace),
 		IdempotencyKey: r.Header.Get(api.HeaderIdempotencyKey), CountMail: r.Header.Get(api.HeaderMail) != "",
+		Shown: api.Shown(r.Header.Get(api.HeaderShown)),
 	}
 }
 

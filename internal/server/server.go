@@ -124,6 +124,7 @@ func (s *Server) start(ctx context.Context) error {
 		return err
 	}
 	s.background(s.Dispatcher.RunTimers)
+	s.background(s.Dispatcher.StoreContext)
 
 	httpapi.Mount(s.mux, s.Dispatcher)
 	s.mux.Handle("/mcp", mcpserver.HTTP(s.Dispatcher.Do))
