@@ -39,17 +39,18 @@ func find(c *core.Call, in *api.SearchIn) (api.List[api.Hit], error) {
 	}
 	exact := exactMatches(c, in, low, high)
 	limit, ofOneKind := int(min(skip, core.CountCap))+countedAhead, high == search.Posts && in.Kind != "post"
+	var marks []string
 	if ofOneKind {
-		limit += core.CountCap // the index does not know a post's kind
+		marks = []string{post.KindMark(api.PostKind(in.Kind))}
 	}
-	matches := search.Find(c, in.Q, low, high, limit)
+	matches := search.Find(c, in.Q, low, high, limit, marks...)
 	capped := len(matches) == limit || len(exact) >= core.CountCap
 	isExact := map[search.Place]bool{}
 	for _, p := range exact {
 		isExact[p] = true
 	}
 	places := slices.Concat(exact, slices.DeleteFunc(matches, func(p search.Place) bool { return isExact[p] }))
-	if ofOneKind {
+	if ofOneKind { // exact matches have not been sifted, and a text may spell out a mark
 		places = postPlaces(post.OfKind(c, postNumbers(places), api.PostKind(in.Kind)))
 	}
 
@@ -72,7 +73,7 @@ func exactMatches(c *core.Call, in *api.SearchIn, low, high search.Kind) (exact 
 	}
 	if high == search.Tasks && q != "" {
 		if t := task.BySource(c, q); t != nil && t.State != api.TaskDeleted {
-			exact = append(exact, search.PlaceOf(search.Tasks, t.Number))
+			exact = append(exact, search.Place{Kind: search.Tasks, Number: t.Number})
 		}
 	}
 	return exact
@@ -81,7 +82,7 @@ func exactMatches(c *core.Call, in *api.SearchIn, low, high search.Kind) (exact 
 func postPlaces(numbers []int64) []search.Place {
 	places := make([]search.Place, len(numbers))
 	for i, n := range numbers {
-		places[i] = search.PlaceOf(search.Posts, n)
+		places[i] = search.Place{Kind: search.Posts, Number: n}
 	}
 	return places
 }
@@ -90,8 +91,8 @@ func postNumbers(places []search.Place) []int64 { return numbersOf(places, searc
 
 func numbersOf(places []search.Place, kind search.Kind) (numbers []int64) {
 	for _, p := range places {
-		if p.Kind() == kind {
-			numbers = append(numbers, p.Number())
+		if p.Kind == kind {
+			numbers = append(numbers, p.Number)
 		}
 	}
 	return numbers
@@ -100,15 +101,15 @@ func numbersOf(places []search.Place, kind search.Kind) (numbers []int64) {
 func describe(c *core.Call, places []search.Place) []api.Hit {
 	hits := make([]api.Hit, len(places))
 	for _, t := range task.LoadAll(c, numbersOf(places, search.Tasks)) {
-		hits[slices.Index(places, search.PlaceOf(search.Tasks, t.Number))] = api.Hit{
+		hits[slices.Index(places, search.Place{Kind: search.Tasks, Number: t.Number})] = api.Hit{
 			Kind: "task", Number: t.Number, State: string(t.State), Source: t.Source, Title: t.Title, Byline: t.Byline,
 		}
 	}
 	posts := post.LoadAll(c, postNumbers(places))
 	for i, place := range places {
-		switch place.Kind() {
+		switch place.Kind {
 		case search.Posts:
-			p := posts[place.Number()]
+			p := posts[place.Number]
 			hits[i] = api.Hit{Kind: "post", Number: p.Number, PostKind: p.Kind, Title: post.Headline(p).Text, Byline: p.Byline}
 			switch {
 			case p.Retracted:
@@ -119,7 +120,7 @@ func describe(c *core.Call, places []search.Place) []api.Hit {
 				hits[i].State = "rejected"
 			}
 		case search.Documents:
-			v := doc.Indexed(c, place.Number())
+			v := doc.Indexed(c, place.Number)
 			hits[i] = api.Hit{Kind: "doc", Name: v.Name, Number: v.Number, Title: core.Headline(v.Summary), Byline: v.Byline}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// fullText holds one database's statements on its text index.
+// fullText holds one database's statements on a text index.
 type fullText struct {
 	add    string // id, words
 	remove string // id
@@ -15,26 +15,32 @@ type fullText struct {
 
 // Index makes text findable under id when the transaction commits. Writing the
 // index last keeps savepoints from flushing it again and again.
-func (tx *Tx) Index(id int64, text string) {
+func (tx *Tx) Index(index string, id int64, text string) {
 	b := tx.batch
-	b.queue(&b.last, b.db.fullText().add, []any{id, words(text)})
+	b.queue(&b.last, b.db.fullText(index).add, []any{id, words(text)})
 }
 
 // Unindex erases what was indexed under id.
-func (tx *Tx) Unindex(id int64) {
+func (tx *Tx) Unindex(index string, id int64) {
 	b := tx.batch
-	b.queue(&b.last, b.db.fullText().remove, []any{id})
+	b.queue(&b.last, b.db.fullText(index).remove, []any{id})
+}
+
+// UnindexRange erases all that is indexed from one id to another.
+func (tx *Tx) UnindexRange(index string, low, high int64) {
+	b := tx.batch
+	b.queue(&b.last, strings.Replace(b.db.fullText(index).remove, "= ?", "BETWEEN ? AND ?", 1), []any{low, high})
 }
 
 // Match returns the ids from high down to low whose text has every word of the
-// query. Any text is a valid query.
-func (tx *Tx) Match(query string, low, high int64, limit int) []int64 {
+// query, and the marks. Any text is a valid query; one without words finds nothing.
+func (tx *Tx) Match(index, query string, low, high int64, limit int, marks ...string) []int64 {
 	w := strings.Fields(words(query))
 	if len(w) == 0 {
 		return nil
 	}
-	ft := tx.batch.db.fullText()
-	return Column[int64](tx, ft.match, ft.query(w), low, high, limit)
+	ft := tx.batch.db.fullText(index)
+	return Column[int64](tx, ft.match, ft.query(append(w, marks...)), low, high, limit)
 }
 
 // words leaves only spaces between the words of a text. The engines would

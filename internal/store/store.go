@@ -33,7 +33,7 @@ type database interface {
 	announce(topics []Topic) []statement
 	// rest is called by a writer that has committed and answered.
 	rest()
-	fullText() fullText
+	fullText(index string) fullText
 	close()
 }
 

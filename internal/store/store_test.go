@@ -65,7 +65,7 @@ func inOneGroup(t *testing.T, s *store.Store, writes ...func(*store.Tx) error) [
 func TestARefusedOrFailingWriteLeavesItsGroupUnharmed(t *testing.T) {
 	refusal := errors.New("refused")
 	for name, bad := range map[string]func(*store.Tx) error{
-		"refused after writing":      func(tx *store.Tx) error { insert(tx, "bad"); tx.Index(1, "bad"); return refusal },
+		"refused after writing":      func(tx *store.Tx) error { insert(tx, "bad"); tx.Index("search_posts", 1, "bad"); return refusal },
 		"refused after reading back": func(tx *store.Tx) error { insert(tx, "bad"); rows(tx); insert(tx, "worse"); return refusal },
 		"panics":                     func(tx *store.Tx) error { insert(tx, "bad"); panic("a fault") },
 		"breaks a constraint":        func(tx *store.Tx) error { insert(tx, "first"); return nil },
@@ -82,7 +82,7 @@ func TestARefusedOrFailingWriteLeavesItsGroupUnharmed(t *testing.T) {
 				Must(t, s.Read(t.Context(), space, func(tx *store.Tx) error {
 					Equal(t, rows(tx), []string{"first1", "last2"})
 					Equal(t, tx.Count("rows"), 2)
-					Equal(t, tx.Match("bad", 0, 9, 9), nil)
+					Equal(t, tx.Match("search_posts", "bad", 0, 9, 9), nil)
 					return nil
 				}))
 			})
@@ -104,8 +104,8 @@ func TestAnyTextIsAValidQueryAndBothEnginesAgree(t *testing.T) {
 	EachDatabase(t, func(t *testing.T, db string) {
 		s := open(t, sourceOf(t, db))
 		Must(t, s.Write(t.Context(), space, func(tx *store.Tx) error {
-			tx.Index(1, "The migrations in db/schema_v2.sql fail on example.com")
-			tx.Index(2, "Größe NOT near שלום")
+			tx.Index("search_posts", 1, "The migrations in db/schema_v2.sql fail on example.com")
+			tx.Index("search_posts", 2, "Größe NOT near שלום")
 			return nil
 		}))
 		Must(t, s.Read(t.Context(), space, func(tx *store.Tx) error {
@@ -113,7 +113,7 @@ func TestAnyTextIsAValidQueryAndBothEnginesAgree(t *testing.T) {
 				"migration": {1}, "the": {1}, "schema_v2.sql": {1}, "EXAMPLE": {1}, "größe": {2}, "שלום": {2}, `"NOT" NEAR(`: {2},
 				"fail near": nil, `' OR 1=1; --`: nil, "* & | ! :": nil, "": nil,
 			} {
-				Equal(t, fmt.Sprint(query, tx.Match(query, 0, 9, 9)), fmt.Sprint(query, want))
+				Equal(t, fmt.Sprint(query, tx.Match("search_posts", query, 0, 9, 9)), fmt.Sprint(query, want))
 			}
 			return nil
 		}))

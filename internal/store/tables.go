@@ -126,9 +126,3 @@ func IsConflict(err error) bool {
 	e, ok := errors.AsType[*sqlite.Error](err)
 	return ok && e.Code()&0xff == sqlite3.SQLITE_CONSTRAINT
 }
-
-// UnindexRange erases all that is indexed from one id to another.
-func (tx *Tx) UnindexRange(low, high int64) {
-	b := tx.batch
-	b.queue(&b.last, strings.Replace(b.db.fullText().remove, "= ?", "BETWEEN ? AND ?", 1), []any{low, high})
-}

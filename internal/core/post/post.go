@@ -44,7 +44,7 @@ func insert(c *core.Call, p *api.Post, sameness int64) {
 		facts["task"] = p.Task
 	}
 	texts := Texts(p)
-	search.Add(c, search.Posts, p.Number, texts...)
+	index(c, p, texts)
 	event := journal.Append(c, "post.sent", subject(p.Number), facts, texts...)
 
 	c.Exec(`
@@ -152,11 +152,18 @@ func Headline(p api.Post) api.Quote {
 	return api.Quote{Byline: p.Byline, Text: core.Headline(cmp.Or(p.Title, p.Body))}
 }
 
+// KindMark is the word by which a search finds posts of one kind.
+func KindMark(kind api.PostKind) string { return "0" + string(kind) + "0" }
+
+func index(c *core.Call, p *api.Post, texts []string) {
+	search.Add(c, search.Posts, p.Number, append(slices.Clip(texts), KindMark(p.Kind))...)
+}
+
 // Reindex makes some posts after a number findable again, and returns the last, or 0 if none is left.
 func Reindex(c *core.Call, after int64) (last int64) {
 	for _, p := range Select(c, `number > ? ORDER BY number LIMIT 500`, after) {
 		if last = p.Number; !p.Hidden {
-			search.Add(c, search.Posts, p.Number, Texts(&p)...)
+			index(c, &p, Texts(&p))
 		}
 	}
 	return last

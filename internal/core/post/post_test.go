@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"rota/api"
+	"rota/internal/core/post"
 	. "rota/internal/rotatest"
 )
 
@@ -283,5 +284,20 @@ func TestSearch(t *testing.T) {
 		Do(team.Owner, api.SpaceCreate, api.SpaceCreateIn{Name: "other"})
 		team.Owner.Space = "other"
 		Equal(t, Do(team.Owner, api.Search, api.SearchIn{Q: "error:E0502"}).Total, 0)
+	})
+}
+
+func TestSearchFindsAnOldPostOfAKindBehindAnyNumberOfOthers(t *testing.T) {
+	Each(t, func(t *testing.T, team *Team) {
+		decision := Do(team.Owner, api.PostSend, api.PostSendIn{Kind: api.PostDecision, PostWords: api.PostWords{Body: "We keep the cache"}}).Post.Number
+		var memories strings.Builder
+		for i := range 1500 {
+			fmt.Fprintf(&memories, `{"_type": "memory", "key": "k%d", "value": "The cache again"}`+"\n", i)
+		}
+		Do(team.Owner, api.Import, api.ImportIn{Content: memories.String()})
+		Do(team.Owner, api.PostSend, api.PostSendIn{PostWords: api.PostWords{Body: "The cache, as " + post.KindMark(api.PostDecision)}})
+		found := Do(team.Owner, api.Search, api.SearchIn{Q: "cache", Kind: "decision"})
+		Equal(t, found.Total, 1)
+		Equal(t, found.Items[0].Number, decision)
 	})
 }

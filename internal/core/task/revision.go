@@ -28,10 +28,11 @@ func (t *Task) firstRevision(c *core.Call) {
 // revise makes words the task's next revision. The task must be saved afterwards.
 func (t *Task) revise(c *core.Call, words api.TaskWords) {
 	t.relink(c, words)
-	event := "task.added"
+	event, reworded := "task.added", !slices.Equal(Texts(t.TaskWords), Texts(words))
 	if t.Revision > 0 {
-		event = "task.revised"
-		search.Remove(c, search.Tasks, t.Number)
+		if event = "task.revised"; reworded {
+			search.Remove(c, search.Tasks, t.Number)
+		}
 	}
 	t.Revision++
 	t.TaskWords = words
@@ -40,7 +41,9 @@ func (t *Task) revise(c *core.Call, words api.TaskWords) {
 	seq := journal.Append(c, event, t.subject(), journal.Facts{"revision": t.Revision}, Texts(t.TaskWords)...)
 	c.Exec(`INSERT INTO task_revisions (space, task, revision, at, event, words, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		c.Space, t.Number, t.Revision, c.Now, seq, store.JSON(words), t.Body)
-	t.index(c)
+	if reworded {
+		t.index(c)
+	}
 }
 
 // Texts are what a member wrote in a revision, as the journal digests them.
