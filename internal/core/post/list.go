@@ -75,7 +75,11 @@ func filterOf(c *core.Call, in *api.PostListIn) (all filter, err error) {
 	if author := Handle(in.Author); author != "" && in.Direct {
 		few(`recipient <> '' AND author = ?`, author)
 	} else if author != "" {
-		unindexed(-1, `author = ?`, author)
+		// No counter says how many they are, so any walk that is known to be short goes first.
+		all = append(all, condition{
+			sql: `author = ?`, args: []any{author}, reach: min(everything, core.CountCap), matches: -1,
+			sides: []string{`recipient = '' AND author = ?`, `recipient <> '' AND author = ?`},
+		})
 	}
 	switch in.Kind {
 	case "":

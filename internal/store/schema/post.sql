@@ -31,6 +31,7 @@ CREATE INDEX posts_by_kind ON posts (space, kind, number) WHERE kind <> 'message
 CREATE INDEX posts_dossiers ON posts (space, author, number) WHERE kind = 'dossier';
 CREATE INDEX posts_by_conversation ON posts (space, conversation, number) WHERE conversation > 0;
 CREATE INDEX posts_direct ON posts (space, number) WHERE recipient <> '';
+CREATE INDEX posts_by_author ON posts (space, author, number) WHERE recipient = '';
 CREATE INDEX posts_by_sender ON posts (space, author, number) WHERE recipient <> '';
 CREATE INDEX posts_by_recipient ON posts (space, recipient, number) WHERE recipient <> '';
 CREATE INDEX posts_by_sameness ON posts (space, sameness, at) WHERE sameness > 0;
