@@ -54,6 +54,9 @@ func Restore(ctx context.Context, s *store.Store, caller core.Caller, file io.Re
 			return err
 		})
 	}
+	if errors.Is(err, store.ErrMalformed) {
+		err = api.Errorf(api.Invalid, "the file is sealed, but rota did not write it: %v", err).WithFix("Export the space again.")
+	}
 	if err != nil {
 		return api.RestoreOut{}, errors.Join(err, discard(context.WithoutCancel(ctx), s, r.id))
 	}

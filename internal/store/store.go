@@ -18,6 +18,8 @@ const ServerWide int64 = 0
 var (
 	ErrBusy = errors.New("too many writes are queued")
 	ErrFull = errors.New("the disk is full")
+	// ErrMalformed is a stored value that cannot be read.
+	ErrMalformed = errors.New("a stored value is malformed")
 	// ErrUnreachable leaves the outcome of a write unknown.
 	ErrUnreachable = errors.New("the database cannot be reached")
 )

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"strings"
 	"time"
 )
@@ -87,7 +88,9 @@ func (r Row) Scan(dest ...any) bool {
 		return false
 	}
 	for i, d := range dest {
-		r.batch.fail(fromColumn(r.values[i], d))
+		if err := fromColumn(r.values[i], d); err != nil {
+			r.batch.fail(fmt.Errorf("%w: %w", ErrMalformed, err))
+		}
 	}
 	return true
 }
