@@ -185,7 +185,8 @@ func (s *site) pages(note note) {
 			}), nil))
 			r.Header.Set("Authorization", "Bearer "+s.token())
 			started := time.Now()
-			response := must(http.DefaultClient.Do(r))
+			response, err := http.DefaultClient.Do(r)
+			check(err)
 			size := must(io.Copy(io.Discard, response.Body))
 			took := time.Since(started)
 			if _ = response.Body.Close(); response.StatusCode != http.StatusOK {

@@ -56,8 +56,8 @@ func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bo
 	return false
 }
 
-// describeAct says what a person is about to confirm: the whole command,
-// and the title of any gate that it names.
+// describeAct says what a person is about to confirm: the command, and the
+// title of any gate that it names.
 func describeAct(ctx context.Context, b *bridge.Bridge, call bridge.Call) string {
 	act := strings.ReplaceAll(call.Op.Name, ".", " ")
 	given, _ := json.Marshal(call.In) // it was read from JSON
