@@ -1,5 +1,7 @@
 package store
 
+import "time"
+
 const (
 	pageSize   = 4096
 	usualLog   = 16 << 20
@@ -22,10 +24,21 @@ func (db *sqliteDB) rest() {
 	case size <= longestLog:
 		db.logLimit = longestLog
 	case size > db.logLimit:
-		_, _ = c.run([]statement{{sql: "PRAGMA busy_timeout = 2000"}}, nil)
-		db.logLimit = c.checkpoint("TRUNCATE") + longestLog
-		_, _ = c.run([]statement{{sql: "PRAGMA busy_timeout = 10000"}}, nil)
+		db.logLimit = c.truncateLog() + longestLog
 	}
+}
+
+// truncateLog returns the bytes that are left in the log. It does its own waiting:
+// SQLite's waits for one reader's slot, which newer readers can keep taken for ever.
+func (c *sqliteConn) truncateLog() (size int64) {
+	_, _ = c.run([]statement{{sql: "PRAGMA busy_timeout = 0"}}, nil)
+	for giveUp := time.Now().Add(2 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+		if size = c.checkpoint("TRUNCATE"); size == 0 || time.Now().After(giveUp) {
+			break
+		}
+	}
+	_, _ = c.run([]statement{{sql: "PRAGMA busy_timeout = 10000"}}, nil)
+	return size
 }
 
 // checkpoint returns the bytes in the log. If it fails, on a full disk say, the
