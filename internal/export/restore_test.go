@@ -122,6 +122,12 @@ func TestALargeSpaceTravelsInPagesWithItsCheckpoints(t *testing.T) {
 		_, err = restore(to.Owner, file, "name", "copy")
 		Must(t, err)
 		to.Owner.Space = "copy"
+		found := 0
+		for in, more := (api.SearchIn{Q: "step", Page: api.Page{Limit: 200}}), true; more; {
+			page := Do(to.Owner, api.Search, in)
+			found, in.After, more = found+len(page.Items), api.Cursor(page.Cursor), page.More
+		}
+		Equal(t, found, 2100)
 		for _, q := range []string{"step n0", "step n2099"} {
 			Equal(t, Do(to.Owner, api.Search, api.SearchIn{Q: q}).Total, 1)
 		}
