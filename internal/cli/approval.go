@@ -59,17 +59,16 @@ func touchesApproval(ctx context.Context, b *bridge.Bridge, call bridge.Call) bo
 // describeAct says what a person is about to confirm: the command, and the
 // title of any gate that it names.
 func describeAct(ctx context.Context, b *bridge.Bridge, call bridge.Call) string {
-	act := strings.ReplaceAll(call.Op.Name, ".", " ")
 	given, _ := json.Marshal(call.In) // it was read from JSON
 	var values map[string]json.RawMessage
 	_ = json.Unmarshal(given, &values)
+	var pairs []any
 	for _, f := range input.Fields(call.Op.In) {
-		if value := values[f.Name]; value != nil && slices.Contains(call.Op.Args, f.Name) {
-			act += fmt.Sprintf(" %.100s", value)
-		} else if value != nil {
-			act += fmt.Sprintf(" --%s %.100s", strings.ReplaceAll(f.Name, "_", "-"), value)
+		if value := values[f.Name]; value != nil {
+			pairs = append(pairs, f.Name, shortJSON(value))
 		}
 	}
+	act := strings.TrimPrefix(new(render.Text).Call(call.Op, pairs...), "rota ")
 	var named api.GateIn
 	if json.Unmarshal(given, &named) == nil && named.Gate != 0 {
 		if out, err := client.Call(ctx, b.For(call).Client, api.GateGet, named); err == nil {
@@ -78,3 +77,8 @@ func describeAct(ctx context.Context, b *bridge.Bridge, call bridge.Call) string
 	}
 	return render.Escape(act)
 }
+
+// shortJSON is a value that a spelled-out call shows the start of.
+type shortJSON []byte
+
+func (v shortJSON) GoString() string { return fmt.Sprintf("%.100s", []byte(v)) }

@@ -39,7 +39,6 @@ type call struct {
 	// What the last attempt came to.
 	out         any // until it is encoded
 	reply       api.Reply
-	member      core.Caller // the caller, if it is a member of the space
 	awaited     []string
 	recheck     time.Duration
 	ifAbandoned func(*core.Call) // of the last attempt that waited
@@ -145,10 +144,8 @@ func (c *call) within(tx *store.Tx) error {
 		c.out, err = c.handlers[c.op](rc, c.in)
 	}
 	c.awaited, c.recheck, c.ifAbandoned = rc.Awaited, recheckAfter(rc), rc.IfAbandoned
-	if rc.Caller.Role != "" && c.awaited == nil {
-		if c.member = rc.Caller; c.req.CountMail {
-			c.reply.Mail = inbox.Undelivered(rc)
-		}
+	if c.req.CountMail && rc.Caller.Role != "" && c.awaited == nil {
+		c.reply.Mail = inbox.Undelivered(rc)
 	}
 	return err
 }

@@ -34,9 +34,7 @@ const (
 func (d *Dispatcher) gatherContext() {
 	d.shown.spaces, d.shown.waiting = map[int64]map[string]int64{}, make(chan struct{}, 1)
 	service.Bind(d.handlers, api.ContextAdd, func(c *core.Call, in *api.ContextAddIn) (api.None, error) {
-		if c.Caller.Kind == api.Agent {
-			d.shown.add(c.Space, c.Me(), int64(in.Bytes))
-		}
+		d.shown.add(c.Space, c.Caller, in.Bytes)
 		return api.None{}, nil
 	})
 	stats := d.handlers[api.SpaceStats.Spec]
@@ -50,7 +48,7 @@ func (d *Dispatcher) gatherContext() {
 
 // countShown counts a member's answer in the form in which it will be read.
 func (c *call) countShown() {
-	if c.req.Shown == "" || c.member.Handle == "" || len(c.reply.Output) > longestCounted {
+	if c.req.Shown == "" || c.visitor.caller.Role == "" || len(c.reply.Output) > longestCounted {
 		return
 	}
 	var text render.Text
@@ -66,9 +64,7 @@ func (c *call) countShown() {
 			c.reply.Counted = len(text.String())
 		}
 	}
-	if c.member.Kind == api.Agent {
-		c.shown.add(c.space, c.member.Handle, int64(c.reply.Counted))
-	}
+	c.shown.add(c.space, c.visitor.caller, c.reply.Counted)
 }
 
 // StoreContext stores the counts of context now and then, and when ctx ends.
@@ -86,13 +82,16 @@ func (d *Dispatcher) StoreContext(ctx context.Context) {
 	}
 }
 
-func (b *shownBytes) add(space int64, agent string, n int64) {
+func (b *shownBytes) add(space int64, reader core.Caller, bytes int) {
+	if reader.Kind != api.Agent {
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.spaces[space] == nil {
 		b.spaces[space] = map[string]int64{}
 	}
-	b.spaces[space][agent] += n
+	b.spaces[space][reader.Handle] += int64(bytes)
 	select {
 	case b.waiting <- struct{}{}:
 	default:

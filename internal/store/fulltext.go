@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// fullText holds one database's statements on a text index.
+// fullText holds one database's statements on a text index, whose name stands for {index}.
 type fullText struct {
 	add    string // id, words
 	remove string // id
@@ -13,23 +13,25 @@ type fullText struct {
 	query  func(words []string) string
 }
 
+func onIndex(sql, index string) string { return strings.ReplaceAll(sql, "{index}", index) }
+
 // Index makes text findable under id when the transaction commits. Writing the
 // index last keeps savepoints from flushing it again and again.
 func (tx *Tx) Index(index string, id int64, text string) {
 	b := tx.batch
-	b.queue(&b.last, b.db.fullText(index).add, []any{id, words(text)})
+	b.queue(&b.last, onIndex(b.db.fullText().add, index), []any{id, words(text)})
 }
 
 // Unindex erases what was indexed under id.
 func (tx *Tx) Unindex(index string, id int64) {
 	b := tx.batch
-	b.queue(&b.last, b.db.fullText(index).remove, []any{id})
+	b.queue(&b.last, onIndex(b.db.fullText().remove, index), []any{id})
 }
 
 // UnindexRange erases all that is indexed from one id to another.
 func (tx *Tx) UnindexRange(index string, low, high int64) {
 	b := tx.batch
-	b.queue(&b.last, strings.Replace(b.db.fullText(index).remove, "= ?", "BETWEEN ? AND ?", 1), []any{low, high})
+	b.queue(&b.last, strings.Replace(onIndex(b.db.fullText().remove, index), "= ?", "BETWEEN ? AND ?", 1), []any{low, high})
 }
 
 // Match returns the ids from high down to low whose text has every word of the
@@ -39,8 +41,8 @@ func (tx *Tx) Match(index, query string, low, high int64, limit int, marks ...st
 	if len(w) == 0 {
 		return nil
 	}
-	ft := tx.batch.db.fullText(index)
-	return Column[int64](tx, ft.match, ft.query(append(w, marks...)), low, high, limit)
+	ft := tx.batch.db.fullText()
+	return Column[int64](tx, onIndex(ft.match, index), ft.query(append(w, marks...)), low, high, limit)
 }
 
 // words leaves only spaces between the words of a text. The engines would

@@ -68,20 +68,20 @@ func openPostgres(ctx context.Context, source string, h *hub) (*postgresDB, erro
 func (*postgresDB) name() string           { return "postgres" }
 func (*postgresDB) lane(space int64) int64 { return space }
 
-func (*postgresDB) fullText(index string) fullText {
+func (*postgresDB) fullText() fullText {
 	return fullText{
 		// A tsvector holds under a megabyte.
-		add:    `INSERT INTO ` + index + ` (id, words) VALUES (?, strip(to_tsvector('rota', left(?, 300000))))`,
-		remove: `DELETE FROM ` + index + ` WHERE id = ?`,
+		add:    `INSERT INTO {index} (id, words) VALUES (?, strip(to_tsvector('rota', left(?, 300000))))`,
+		remove: `DELETE FROM {index} WHERE id = ?`,
 		// The index gives matches in no order, so all must be read. If they are many,
 		// walking from the newest text finds enough of them sooner.
 		match: `
 			WITH given AS (SELECT plainto_tsquery('rota', ?) AS query, ?::bigint AS low, ?::bigint AS high, ?::bigint AS most),
 			indexed AS MATERIALIZED (
-				SELECT id FROM ` + index + ` WHERE words @@ (SELECT query FROM given) AND id + 0 BETWEEN (SELECT low FROM given) AND (SELECT high FROM given) LIMIT 20000)
+				SELECT id FROM {index} WHERE words @@ (SELECT query FROM given) AND id + 0 BETWEEN (SELECT low FROM given) AND (SELECT high FROM given) LIMIT 20000)
 			(SELECT id FROM indexed WHERE (SELECT COUNT(*) FROM indexed) < 20000 ORDER BY id DESC LIMIT (SELECT most FROM given))
 			UNION ALL
-			(SELECT id FROM ` + index + ` WHERE (SELECT COUNT(*) FROM indexed) = 20000 AND id BETWEEN (SELECT low FROM given) AND (SELECT high FROM given)
+			(SELECT id FROM {index} WHERE (SELECT COUNT(*) FROM indexed) = 20000 AND id BETWEEN (SELECT low FROM given) AND (SELECT high FROM given)
 				AND ts_match_vq(words, (SELECT query FROM given)) ORDER BY id DESC LIMIT (SELECT most FROM given))`,
 		query: func(words []string) string { return strings.Join(words, " ") },
 	}

@@ -63,11 +63,11 @@ func (*sqliteDB) name() string                 { return "sqlite" }
 func (*sqliteDB) lane(int64) int64             { return 0 }
 func (*sqliteDB) announce([]Topic) []statement { return nil }
 
-func (*sqliteDB) fullText(index string) fullText {
+func (*sqliteDB) fullText() fullText {
 	return fullText{
-		add:    `INSERT INTO ` + index + ` (rowid, words) VALUES (?, ?)`,
-		remove: `DELETE FROM ` + index + ` WHERE rowid = ?`,
-		match:  `SELECT rowid FROM ` + index + ` WHERE ` + index + ` MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?`,
+		add:    `INSERT INTO {index} (rowid, words) VALUES (?, ?)`,
+		remove: `DELETE FROM {index} WHERE rowid = ?`,
+		match:  `SELECT rowid FROM {index} WHERE {index} MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?`,
 		query:  func(words []string) string { return `"` + strings.Join(words, `" "`) + `"` },
 	}
 }

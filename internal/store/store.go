@@ -35,7 +35,7 @@ type database interface {
 	announce(topics []Topic) []statement
 	// rest is called by a writer that has committed and answered.
 	rest()
-	fullText(index string) fullText
+	fullText() fullText
 	close()
 }
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A probe tests for overlap on behalf of one request, which holds the writer
-// meanwhile. So it has a bounded number of steps, which only contrived globs use up.
+// A probe tests for overlap with one list of paths, while the writer is held. So it
+// has a bounded number of steps, which only contrived globs use up.
 type probe struct{ steps int }
 
 const maxSteps = 50_000_000

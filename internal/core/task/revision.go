@@ -28,22 +28,22 @@ func (t *Task) firstRevision(c *core.Call) {
 // revise makes words the task's next revision. The task must be saved afterwards.
 func (t *Task) revise(c *core.Call, words api.TaskWords) {
 	t.relink(c, words)
-	event, reworded := "task.added", !slices.Equal(Texts(t.TaskWords), Texts(words))
-	if t.Revision > 0 {
-		if event = "task.revised"; reworded {
-			search.Remove(c, search.Tasks, t.Number)
-		}
+	event, texts := "task.revised", Texts(words)
+	switch {
+	case t.Revision == 0:
+		event = "task.added"
+		t.index(c, texts)
+	case !slices.Equal(Texts(t.TaskWords), texts):
+		search.Remove(c, search.Tasks, t.Number)
+		t.index(c, texts)
 	}
 	t.Revision++
 	t.TaskWords = words
 
 	words.Body = ""
-	seq := journal.Append(c, event, t.subject(), journal.Facts{"revision": t.Revision}, Texts(t.TaskWords)...)
+	seq := journal.Append(c, event, t.subject(), journal.Facts{"revision": t.Revision}, texts...)
 	c.Exec(`INSERT INTO task_revisions (space, task, revision, at, event, words, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		c.Space, t.Number, t.Revision, c.Now, seq, store.JSON(words), t.Body)
-	if reworded {
-		t.index(c)
-	}
 }
 
 // Texts are what a member wrote in a revision, as the journal digests them.
@@ -51,8 +51,8 @@ func Texts(w api.TaskWords) []string {
 	return slices.Concat([]string{w.Title, w.Body}, w.Criteria, w.Tags, w.Paths)
 }
 
-func (t *Task) index(c *core.Call) {
-	search.Add(c, search.Tasks, t.Number, append(Texts(t.TaskWords), t.Source)...)
+func (t *Task) index(c *core.Call, texts []string) {
+	search.Add(c, search.Tasks, t.Number, append(slices.Clip(texts), t.Source)...)
 }
 
 // Reindex makes some of the tasks numbered above after findable, and returns
@@ -60,7 +60,7 @@ func (t *Task) index(c *core.Call) {
 func Reindex(c *core.Call, after int64) (last int64) {
 	for _, t := range Select(c, `number > ? ORDER BY number LIMIT 500`, after) {
 		if last = t.Number; t.State != api.TaskDeleted {
-			t.index(c)
+			t.index(c, Texts(t.TaskWords))
 		}
 	}
 	return last
